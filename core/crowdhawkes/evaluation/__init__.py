@@ -1,0 +1,1 @@
+"""Accuracy measures, baselines and backtests."""

@@ -1,0 +1,58 @@
+"""One look for every figure: topic colours, chart layout, and text that stays text."""
+
+import html
+from collections.abc import Iterable
+
+import plotly.graph_objects as go
+
+from crowdhawkes.periods import Gap
+from crowdhawkes.settings import OTHER
+
+
+GREY = "#8A8F98"
+ACCENT = "#0072B2"
+WARM = "#D55E00"
+
+# Okabe and Ito's colour-blind-safe set, then Paul Tol's; all readable on light and on dark.
+PALETTE = (
+    *(ACCENT, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", WARM),
+    *("#999933", "#AA4499", "#44AA99", "#CC6677", "#7766CC", "#B8A000"),
+)
+
+
+def topic_colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each of a model's topics. It goes by position, so renaming keeps it."""
+    return {
+        name: GREY if name == OTHER else PALETTE[position % len(PALETTE)]
+        for position, name in enumerate(names)
+    }
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: str) -> str:
+    """Users' text for a Plotly label, which would otherwise read tags and templates in it."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def finish(figure: go.Figure, height: int = 340) -> go.Figure:
+    """Tight margins and a legend on top. Backgrounds and fonts are left to the viewer's theme."""
+    return figure.update_layout(
+        height=height,
+        margin={"l": 8, "r": 8, "t": 36, "b": 8},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None},
+    )
+
+
+def shade_gaps(figure: go.Figure, gaps: Iterable[Gap]) -> go.Figure:
+    """Grey out the periods whose records are missing."""
+    for position, gap in enumerate(gaps):
+        figure.add_shape(
+            type="rect", x0=gap.start, x1=gap.end, y0=0, y1=1, yref="paper", line_width=0,
+            fillcolor=translucent(GREY, 0.25), layer="below",
+            name="Records missing", legendgroup="gaps", showlegend=position == 0,
+        )  # fmt: skip
+    return figure

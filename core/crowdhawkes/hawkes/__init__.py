@@ -1,0 +1,1 @@
+"""Online and offline Hawkes estimators, and simulation."""

@@ -1,0 +1,1 @@
+"""The live model: reporter client, store and private releases."""

@@ -1,0 +1,1 @@
+"""Gap finding, samplers of missing events, and their validation."""

@@ -1,0 +1,1 @@
+"""The grid, the study area and named areas."""

@@ -1,0 +1,1 @@
+"""The server, its HTTP API, the reporter form, and what pages share."""
