@@ -1,6 +1,7 @@
 """The checked table of reports that every reader produces and every model consumes."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Literal, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crowdhawkes.periods import Gap, to_days
+from crowdhawkes.periods import Gap, to_date, to_day, to_days
 from crowdhawkes.settings import Columns
 
 Resolution = Literal["minute", "hour", "day", "month"]
@@ -56,6 +57,12 @@ class Reports:
         if self.resolution == "month":
             return int(to_days(self.table["time"].to_numpy()[-1].astype("datetime64[M]") + 1))
         return int(np.floor(self.days[-1])) + 1
+
+    @property
+    def through(self) -> date:
+        """The last day whose reports are all in, as far as can be told."""
+        thinned = [gap.start for gap in self.unobserved if to_day(gap.end) >= self.end_day]
+        return to_date(min(map(to_day, thinned), default=self.end_day) - 1)
 
     @property
     def has_places(self) -> bool:
