@@ -1,0 +1,114 @@
+"""Finding stretches with implausibly few reports."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdhawkes.periods import Gap, observed_share, to_days, to_times
+from crowdhawkes.reports.table import Reports
+
+QUIET_SHARE = 0.25
+"""A gap holds less than this share of the local level. A snowstorm or a holiday holds more."""
+FALSE_ALARMS = 1e-3
+"""Roughly the chance of proposing a gap in a file that has none."""
+MAX_PASSES = 5
+
+Series = NDArray[np.float64]
+
+
+def find_gaps(reports: Reports) -> tuple[Gap, ...]:
+    """Stretches of whole days (or months) far quieter than the records on both sides of them."""
+    if not len(reports):
+        return ()
+    edges = step_edges(reports)
+    counts = np.diff(np.searchsorted(reports.days, edges)).astype(np.float64)
+    share = observed_share(int(edges[0]), int(edges[-1]), reports.unobserved)
+    exposure = np.add.reduceat(share, (edges[:-1] - edges[0]).astype(np.intp))
+    counts[exposure == 0] = 0
+    monthly = reports.resolution == "month"
+    if not monthly:
+        exposure *= _weekday_weights(counts)
+
+    # A gap lowers the level beside its neighbour, so each pass sets aside those already found.
+    missing = np.zeros(len(counts), dtype=bool)
+    for _ in range(MAX_PASSES):
+        found = _scan(counts * ~missing, exposure * ~missing, flank=3 if monthly else 28)
+        if not found.any():
+            break
+        missing |= found
+    bounds = edges[np.flatnonzero(np.diff(missing, prepend=False, append=False))]
+    return tuple(Gap.from_days(start, end) for start, end in bounds.reshape(-1, 2))
+
+
+def step_edges(reports: Reports) -> Series:
+    """The bounds, in days, of every day that the reports span, or month if only that is known."""
+    if reports.resolution != "month":
+        return np.arange(reports.first_day, reports.end_day + 1, dtype=np.float64)
+    first, end = to_times([reports.first_day, reports.end_day]).astype("datetime64[M]")
+    return to_days(np.arange(first, end + 1))
+
+
+def _weekday_weights(counts: Series) -> Series:
+    """So that an office which is shut every weekend is not taken to have lost its records."""
+    if len(counts) < 21:
+        return np.ones(len(counts))
+    weekday = np.arange(len(counts)) % 7
+    return (np.bincount(weekday, counts) / np.bincount(weekday) + 1e-9)[weekday]
+
+
+def _dispersion(counts: Series, exposure: Series) -> float:
+    """How many times a Poisson count's variance the counts have, from one step to the next."""
+    used = exposure > 0.1 * exposure.mean()
+    counts, exposure = counts[used], exposure[used]
+    pair, share = counts[:-1] + counts[1:], exposure[:-1] / (exposure[:-1] + exposure[1:])
+    pearson = (counts[:-1] - pair * share) ** 2 / (np.maximum(pair, 1) * share * (1 - share))
+    pearson = pearson[pair > 0]
+    if not len(pearson):
+        return 1.0
+    # The edges of a gap are the largest steps, and must not hide it.
+    return max(1.0, float(np.minimum(pearson, 25 * max(np.median(pearson), 0.5)).mean()))
+
+
+def _scan(counts: Series, exposure: Series, flank: int) -> NDArray[np.bool_]:
+    """Which steps lie in a window, of any width, that is far below the quieter of its sides."""
+    steps = len(counts)
+    found = np.zeros(steps, dtype=bool)
+    if steps < 3:
+        return found
+    totals = np.pad(np.cumsum([counts, exposure], axis=1), ((0, 0), (1, 0)))
+    threshold = 2 * np.log(steps / FALSE_ALARMS) * _dispersion(counts, exposure)
+    candidates: list[tuple[float, int, int, float]] = []
+    for width in np.unique(np.geomspace(1, steps - 2, 4 * steps.bit_length()).round().astype(int)):
+        start = np.arange(1, steps - width, max(1, width // 8))
+        end, side = start + width, max(flank, width // 2)
+        count, length = totals[:, end] - totals[:, start]
+        before = totals[:, start] - totals[:, np.maximum(start - side, 0)]
+        after = totals[:, np.minimum(end + side, steps)] - totals[:, end]
+        quieter = np.where(before[0] * after[1] < after[0] * before[1], before, after)
+        level = quieter[0] / np.maximum(quieter[1], 1e-12)
+        low = np.flatnonzero((count < QUIET_SHARE * level * length) & (before[1] * after[1] > 0))
+        beside = (before + after)[1, low]
+        evidence = _deviance(count[low], length[low], level[low] * beside, beside)
+        low, evidence = low[evidence > threshold], evidence[evidence > threshold]
+        candidates += zip(evidence, start[low], end[low], level[low], strict=True)
+
+    for _, first, last, rate in sorted(candidates, reverse=True):
+        if not found[first:last].any():
+            found[_quietest_run(counts, rate * exposure, first, last)] = True
+    return found
+
+
+def _deviance(count: Series, length: Series, other: Series, other_length: Series) -> Series:
+    """Twice the log-likelihood ratio of two Poisson rates against one."""
+    pooled = (count + other) / (length + other_length)
+    inside = count * np.log(np.maximum(count, 1e-12) / (pooled * length))
+    return 2 * (inside + other * np.log(other / (pooled * other_length)))
+
+
+def _quietest_run(counts: Series, expected: Series, start: int, end: int) -> slice:
+    """A window's edges moved to where its own low rate best explains the counts."""
+    ratio = max(counts[start:end].sum() / expected[start:end].sum(), 0.02)
+    low, high = max(2 * start - end, 0), 2 * end - start
+    fit = counts[low:high] * np.log(ratio) + expected[low:high] * (1 - ratio)
+    total = np.concatenate([[0], np.cumsum(fit - 1e-6)])  # Ties go to the shorter run.
+    last = int(np.argmax(total - np.minimum.accumulate(total)))
+    return slice(low + int(np.argmin(total[: last + 1])), low + last)
