@@ -1,6 +1,6 @@
 """Every choice that shapes a run, as one versioned object with no reports in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -102,6 +102,13 @@ class Settings(_Frozen):
             return self.model_validate(
                 {**dict(self), "columns": {**dict(self.columns), **columns}, **changes}
             )
+
+    def shown_names(self, own_names: Sequence[str]) -> list[str]:
+        """Topics' names after renaming."""
+        shown = [self.names.get(name, name) for name in own_names]
+        if repeated := [name for name in shown if shown.count(name) > 1]:
+            raise InputError(f"Two topics would be called {repeated[0]!r}. Give each its own name.")
+        return shown
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2)

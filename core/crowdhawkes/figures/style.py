@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 from crowdhawkes.periods import Gap
 from crowdhawkes.settings import OTHER
 
-
 GREY = "#8A8F98"
 ACCENT = "#0072B2"
 WARM = "#D55E00"
@@ -47,12 +46,19 @@ def finish(figure: go.Figure, height: int = 340) -> go.Figure:
     )
 
 
+def gap_shape(gap: Gap) -> dict[str, object]:
+    """A grey band, the full height of a chart, over a period whose records are missing."""
+    return {
+        "type": "rect", "x0": gap.start.isoformat(), "x1": gap.end.isoformat(), "y0": 0, "y1": 1,
+        "yref": "paper", "line": {"width": 0}, "fillcolor": translucent(GREY, 0.25),
+        "layer": "below",
+    }  # fmt: skip
+
+
 def shade_gaps(figure: go.Figure, gaps: Iterable[Gap]) -> go.Figure:
-    """Grey out the periods whose records are missing."""
+    """Grey out the periods whose records are missing, with one entry in the legend."""
     for position, gap in enumerate(gaps):
         figure.add_shape(
-            type="rect", x0=gap.start, x1=gap.end, y0=0, y1=1, yref="paper", line_width=0,
-            fillcolor=translucent(GREY, 0.25), layer="below",
-            name="Records missing", legendgroup="gaps", showlegend=position == 0,
-        )  # fmt: skip
+            gap_shape(gap), name="Records missing", legendgroup="gaps", showlegend=position == 0
+        )
     return figure

@@ -1,0 +1,3 @@
+from crowdhawkes.cli import main
+
+main()

@@ -1,0 +1,129 @@
+"""Hawkes intensities over time."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from crowdhawkes.figures.style import GREY, finish, gap_shape, plain, shade_gaps, translucent
+from crowdhawkes.periods import Gap
+
+MAX_POINTS = 220
+_PANEL, _HEADING, _AXIS = 105, 58, 32
+"""Heights in pixels of the parts of one small multiple."""
+
+
+def intensity_lines(
+    intensity: pd.DataFrame,
+    colours: Mapping[str, str],
+    gaps: Sequence[Gap] = (),
+    height: int = 300,
+) -> go.Figure:
+    """Some topics' intensities on one pair of axes."""
+    smooth = _thinned(intensity)
+    figure = go.Figure([_line(smooth[name], colours.get(name, GREY)) for name in smooth])
+    figure.update_layout(
+        yaxis={"title": "Expected reports a day", "rangemode": "tozero"},
+        hovermode="x unified",
+        showlegend=len(smooth.columns) > 1,
+    )
+    return finish(shade_gaps(figure, _within(gaps, intensity)), height)
+
+
+def intensity_panels(
+    intensity: pd.DataFrame,
+    colours: Mapping[str, str],
+    keywords: Mapping[str, Sequence[str]] | None = None,
+    counts: pd.DataFrame | None = None,
+    gaps: Sequence[Gap] = (),
+    columns: int = 2,
+) -> go.Figure:
+    """One panel per column of ``intensity``, headed by its keywords (M&B Fig. 5).
+
+    The line is the model's intensity, and the bars are what was reported.
+    """
+    smooth = _thinned(intensity)
+    reported = None if counts is None else _thinned(counts)
+    columns = min(columns, len(smooth.columns))
+    row = _PANEL + _HEADING + _AXIS
+    height = row * -(-len(smooth.columns) // columns)
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": [], "showlegend": False, "bargap": 0}
+    for panel, name in enumerate(smooth):
+        suffix = str(panel + 1) if panel else ""
+        x, y = f"x{suffix}", f"y{suffix}"
+        left, top = panel % columns / columns, 1 - (panel // columns * row + _HEADING) / height
+        across = [left + 0.04 * (left > 0), left + 1 / columns - 0.01]
+        layout[f"xaxis{suffix}"] = {
+            "domain": across,
+            "anchor": y,
+            "matches": "x" if panel else None,
+        }
+        layout[f"yaxis{suffix}"] = {
+            "domain": [top - _PANEL / height, top], "anchor": x, "rangemode": "tozero", "nticks": 4,
+            "title": {"text": "reports a day", "font": {"size": 11}, "standoff": 4},
+        }  # fmt: skip
+        if reported is not None:
+            traces.append({**_bars(reported[name]), "xaxis": x, "yaxis": y})
+        traces.append({**_line(smooth[name], colours.get(name, GREY)), "xaxis": x, "yaxis": y})
+        layout["annotations"].append(_heading(name, (keywords or {}).get(name, ()), x, y))
+        layout["shapes"] += [_shade(gap, x, y) for gap in _within(gaps, intensity)]
+    layout |= {"height": height, "margin": {"l": 8, "r": 8, "t": 0, "b": 0}, "hovermode": "x"}
+    return go.Figure(traces, layout, _validate=False)  # Validation would be most of a page's time.
+
+
+def _thinned(daily: pd.DataFrame) -> pd.DataFrame:
+    """Means over whole weeks once days are too many to see, counted back from the last."""
+    if len(daily) <= MAX_POINTS:
+        return daily
+    step = 7 * -(-len(daily) // (7 * MAX_POINTS))
+    whole = daily.iloc[len(daily) % step :]
+    means = whole.to_numpy(dtype=float).reshape(-1, step, whole.shape[1]).mean(axis=1)
+    return pd.DataFrame(means, whole.index[step // 2 :: step], whole.columns)
+
+
+def _series(values: pd.Series) -> dict[str, Any]:
+    dates = np.datetime_as_string(values.index.to_numpy(), "D").tolist()
+    return {"x": dates, "y": values.to_numpy(dtype=np.float32)}
+
+
+def _line(values: pd.Series, colour: str) -> dict[str, Any]:
+    return {
+        "type": "scatter", "mode": "lines" if len(values) > 1 else "markers", **_series(values),
+        "name": plain(str(values.name)), "line": {"color": colour, "width": 2},
+        "hovertemplate": "%{y:.3~r} expected a day",
+    }  # fmt: skip
+
+
+def _bars(values: pd.Series) -> dict[str, Any]:
+    return {
+        "type": "bar", **_series(values), "marker": {"color": translucent(GREY, 0.3)},
+        "hovertemplate": "%{y:.3~r} reported a day<extra></extra>",
+    }  # fmt: skip
+
+
+def _heading(name: str, words: Sequence[str], x: str, y: str) -> dict[str, Any]:
+    keywords = plain(textwrap.shorten(", ".join(words), 78, placeholder=""))
+    title = plain(textwrap.shorten(name, 60, placeholder="…"))
+    return {
+        "text": f"<b>{title}</b>" + (f"<br>{keywords.rstrip(',')}" if keywords else ""),
+        "xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1.04,
+        "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False,
+        "font": {"size": 13},
+    }  # fmt: skip
+
+
+def _shade(gap: Gap, x: str, y: str) -> dict[str, Any]:
+    return {**gap_shape(gap), "xref": x, "yref": f"{y} domain"}
+
+
+def _within(gaps: Sequence[Gap], daily: pd.DataFrame) -> list[Gap]:
+    """The parts of gaps that the dates cover, since a shape would stretch the axis to fit."""
+    if daily.empty:
+        return []
+    first, last = daily.index[0], daily.index[-1] + pd.Timedelta(days=1)
+    overlapping = (gap for gap in gaps if gap.start < last and gap.end > first)
+    return [Gap(start=max(gap.start, first), end=min(gap.end, last)) for gap in overlapping]
