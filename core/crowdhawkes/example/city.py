@@ -1,0 +1,33 @@
+"""The shipped example: Port Averly, a fictional town whose reports are all simulated."""
+
+import json
+from dataclasses import replace
+
+import shapely
+
+from crowdhawkes.bundled import DATA
+from crowdhawkes.reports.read import read_reports
+from crowdhawkes.reports.table import Reports
+from crowdhawkes.settings import Area, Settings
+
+NAME = "Port Averly (simulated)"
+FOLDER = DATA / "example_city"
+REPORTS = FOLDER / "reports.parquet"
+NEIGHBOURHOODS = FOLDER / "neighbourhoods.geojson"
+STREETS = FOLDER / "streets.geojson"
+
+
+def example_city() -> Reports:
+    """Two years of simulated reports, with narratives, from a fictional town."""
+    return replace(read_reports(REPORTS), name=NAME)
+
+
+def example_settings() -> Settings:
+    """The town's boundary and neighbourhoods. Its records outage is left for users to find."""
+    features = json.loads(NEIGHBOURHOODS.read_bytes())["features"]
+    outlines = [shapely.geometry.shape(feature["geometry"]) for feature in features]
+    areas = tuple(
+        Area(outline=outline.wkt, **feature["properties"])
+        for feature, outline in zip(features, outlines, strict=True)
+    )
+    return Settings(boundary=shapely.union_all(outlines).wkt, areas=areas)
