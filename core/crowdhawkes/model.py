@@ -1,5 +1,6 @@
 """Topics and a Hawkes process together (M&B Algorithm 1): learn from reports, keep none."""
 
+import copy
 from typing import Self
 
 import numpy as np
@@ -58,6 +59,9 @@ class Model:
         self.names = self.settings.shown_names(self.topics.names)
         domain = domain_of(first_reports, self.settings, self.grid, len(self.names))
         self.hawkes = make_hawkes(self.settings.rule, domain)
+        self.day = first_reports.first_day
+        """The first day after all that has been learned."""
+        self._gaps = self.settings.gaps
 
     @classmethod
     def fit(cls, reports: Reports, settings: Settings | None = None) -> Self:
@@ -69,33 +73,41 @@ class Model:
     def learn(self, reports: Reports, until: Moment | None = None) -> NDArray[np.int32]:
         """Take in reports and return each one's topic, as an index into ``names``.
 
-        The model moves on to the date ``until``, by default the day after the last report.
+        Batches may split a day. Give the date ``until`` to say that it was calm from the last
+        report up to then.
         """
         if self.grid.has_places and not reports.has_places:
             raise InputError("This model has a map, so its reports need coordinates.")
         topics = self.topics.learn(reports)
-        last = reports.end_day if len(reports) else self.hawkes.day
-        day = max(self.hawkes.day, last if until is None else int(to_day(until) // 1))
-        self.hawkes.learn(
-            Events.of(reports, topics, self.grid), day, gaps_of(reports, self.settings)
-        )
+        self._gaps = gaps_of(reports, self.settings)
+        complete = self.hawkes.day if until is None else int(to_day(until) // 1)
+        if len(reports):
+            complete = max(complete, int(reports.days[-1] // 1))
+            self.day = max(self.day, reports.end_day)
+        self.day = max(self.day, complete)
+        self.hawkes.learn(Events.of(reports, topics, self.grid), complete, self._gaps)
         return topics
 
     def forecast(self, start: Moment | None = None, days: float = 1) -> Forecast:
-        """Expected counts for ``days`` from ``start``, by default the first day not yet learned."""
-        first = self.hawkes.day if start is None else to_day(start)
-        if first < self.hawkes.day:
+        """Expected counts for ``days`` from ``start``, by default the day after the reports."""
+        first = self.day if start is None else to_day(start)
+        if first < self.day:
             raise InputError(
-                f"The model has learned up to {to_date(self.hawkes.day)} and keeps no history, "
+                f"The model has learned up to {to_date(self.day)} and keeps no history, "
                 "so a forecast cannot start earlier."
             )
-        if not 0 < days <= MAX_HORIZON - (first - self.hawkes.day):
+        if not 0 < days <= MAX_HORIZON - (first - self.day):
             raise InputError(
                 f"A forecast must cover some time, and end within {MAX_HORIZON:,} days of "
-                f"{to_date(self.hawkes.day)}, where the reports end."
+                f"{to_date(self.day)}, where the reports end."
             )
-        expected = self.hawkes.predict(first, first + days)
-        return Forecast(expected, self.names, self.grid, first, first + days)
+        hawkes = self.hawkes
+        if hawkes.day < self.day:  # The last day stays open for the next batch, so close a copy.
+            hawkes = copy.deepcopy(hawkes)
+            hawkes.learn(Events.in_cells([], [], [], self.grid), self.day, self._gaps)
+        return Forecast(
+            hawkes.predict(first, first + days), self.names, self.grid, first, first + days
+        )
 
 
 def forecast(

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict, Field, NaiveDatetime, model_validator
 
+from crowdhawkes.errors import InputError
+
 SECONDS_PER_DAY = 86_400
 
 Moment = str | date | datetime | np.datetime64
@@ -23,7 +25,10 @@ def to_days(times: ArrayLike) -> NDArray[np.float64]:
 
 def to_day(moment: Moment) -> float:
     """One wall-clock time as days."""
-    return float(to_days(np.datetime64(moment)))
+    try:
+        return float(to_days(np.datetime64(moment)))
+    except ValueError:
+        raise InputError(f"{moment!r} is not a date. Write it like 2024-03-31.") from None
 
 
 def to_times(days: ArrayLike) -> NDArray[np.datetime64]:

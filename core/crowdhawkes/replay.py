@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from crowdhawkes.hawkes.boxes import FineLattice, place_boxes
 from crowdhawkes.hawkes.checkpoints import Checkpoints
 from crowdhawkes.hawkes.events import Events
+from crowdhawkes.hawkes.forecast import Forecast, ranked
 from crowdhawkes.hawkes.forecaster import Domain, OnlineForecaster
 from crowdhawkes.hawkes.rules import make_hawkes
 from crowdhawkes.model import domain_of, gaps_of, lay_grid
@@ -23,7 +25,7 @@ from crowdhawkes.topics.history import TopicHistory
 
 CELL_CURVE_DAYS = 180
 
-_LOOKS = {"names", "areas", "tile_style"}
+_LOOKS = {"names", "areas", "struck", "tile_style"}
 _TIMING = {"gaps", "shifts"}
 _SPACE = {"cell_size", "boundary", "time_only"}
 _UNAFFECTED_BY = {
@@ -88,6 +90,22 @@ class Replay(Source):
 
     def hawkes_at(self, day: int) -> OnlineForecaster:
         return self.checkpoints.at(day)
+
+    def lattice_at(self, day: int) -> FineLattice:
+        """Where within each cell the reports before ``day`` fell."""
+        lattice = FineLattice(self.domain)
+        lattice.learn(self.events.between(end=day), day)
+        return lattice
+
+    def top_boxes(
+        self, forecast: Forecast, count: int = 20, topics: Sequence[int] | None = None
+    ) -> pd.DataFrame:
+        """Like ``top_cells``, for boxes of the same size that need not sit on the grid lines."""
+        day = int(forecast.start)
+        boxes = place_boxes(
+            self.grid, self.lattice_at(day).refine(forecast.expected, topics), count
+        )
+        return self._with_places(ranked(self.grid, boxes.x, boxes.y, boxes.expected), day)
 
     def through(self, day: int) -> date:
         return min(super().through(day), self.reports.through)

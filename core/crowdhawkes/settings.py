@@ -77,6 +77,8 @@ class Settings(_Frozen):
     rule: Rule = "online"
     shifts: tuple[Shift, ...] = Field(DEFAULT_SHIFTS, min_length=1, max_length=6)
     gaps: tuple[Gap, ...] = ()
+    struck: tuple[tuple[float, float], ...] = ()
+    """The longitude and latitude of the middle of each patrol box that was struck out."""
     seed: int = Field(0, ge=0, lt=2**32)
 
     tile_style: str = "https://basemaps.cartocdn.com/gl/positron-gl-style/style.json"

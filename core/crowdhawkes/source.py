@@ -41,7 +41,7 @@ class Source(ABC):
 
     @abstractmethod
     def hawkes_at(self, day: int) -> OnlineForecaster:
-        """The forecaster that knows only the reports before ``day``. It is shared: do not teach it."""
+        """The forecaster that knows only reports before ``day``. It is shared: do not teach it."""
 
     @abstractmethod
     def intensity(self, day: int) -> pd.DataFrame:
@@ -75,6 +75,11 @@ class Source(ABC):
         found = [topic for topic, names in both if any(map(is_police_found, names))]
         return found if len(found) < len(self.names) - 1 else []
 
+    @property
+    def combined_topics(self) -> list[int]:
+        """The topics that a combined map shows by default."""
+        return sorted(set(range(len(self.names))) - set(self.police_found))
+
     @cached_property
     def cell_areas(self) -> NDArray[np.intp]:
         """Each cell's index in ``settings.areas``, or ``OUTSIDE``."""
@@ -104,9 +109,11 @@ class Source(ABC):
         self, forecast: Forecast, count: int = 20, topics: Sequence[int] | None = None
     ) -> pd.DataFrame:
         """A forecast's top cells, each with a ``place`` and an ``area`` that people would know."""
-        top = forecast.top_cells(count, topics)
+        return self._with_places(forecast.top_cells(count, topics), int(forecast.start))
+
+    def _with_places(self, top: pd.DataFrame, day: int) -> pd.DataFrame:
         middles = zip((top.south + top.north) / 2, (top.west + top.east) / 2, strict=True)
-        addresses = self.addresses(top["cell"].to_list(), int(forecast.start))
+        addresses = self.addresses(top["cell"].to_list(), day)
         places = [a or "{:.4f}, {:.4f}".format(*m) for a, m in zip(addresses, middles, strict=True)]
         top.insert(1, "place", places)
         if self.settings.areas:

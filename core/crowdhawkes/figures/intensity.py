@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from crowdhawkes.figures.style import GREY, finish, gap_shape, plain, shade_gaps, translucent
+from crowdhawkes.figures.style import (
+    ACCENT,
+    GREY,
+    finish,
+    gap_shape,
+    plain,
+    shade_gaps,
+    translucent,
+)
 from crowdhawkes.periods import Gap
 
 MAX_POINTS = 220
@@ -73,6 +81,22 @@ def intensity_panels(
         layout["shapes"] += [_shade(gap, x, y) for gap in _within(gaps, intensity)]
     layout |= {"height": height, "margin": {"l": 8, "r": 8, "t": 0, "b": 0}, "hovermode": "x"}
     return go.Figure(traces, layout, _validate=False)  # Validation would be most of a page's time.
+
+
+def cause_bars(causes: pd.Series) -> go.Figure:
+    """What an expected count is made of, as shares."""
+    shares = causes / (causes.sum() or 1)
+    bars = go.Bar(
+        x=shares, y=shares.index.str.capitalize(), orientation="h", marker_color=ACCENT,
+        texttemplate="%{x:.0%}", textposition="outside", hoverinfo="skip",
+    )  # fmt: skip
+    layout = {
+        "xaxis": {"visible": False, "range": [0, 1.15], "fixedrange": True},
+        "yaxis": {"autorange": "reversed", "fixedrange": True},
+        "height": 100,
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+    }
+    return go.Figure(bars, layout)
 
 
 def _thinned(daily: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,7 @@ class Checkpoints:
         """The citywide forecast for each day, made that morning; shaped (days, topics)."""
 
     def at(self, day: int) -> OnlineForecaster:
-        """The forecaster on the morning of ``day``, or at the end of the events if that is later."""
+        """The forecaster on the morning of ``day``, or after the last event if that is sooner."""
         day = int(np.clip(day, self._kept[0].day, self._kept[-1].day))
         with self._lock:
             hawkes = self._latest(day)

@@ -33,10 +33,7 @@ class Forecast:
         """The cells that expect most, with their rank, bounds and chance of any report."""
         expected = self.combined(topics)
         cells = np.argsort(-expected, kind="stable")[:count]
-        top = self.grid.rectangles(self.grid.columns[cells], self.grid.rows[cells])
-        top.insert(0, "rank", np.arange(1, len(cells) + 1))
-        top.insert(1, "cell", cells)
-        return top.assign(expected=expected[cells], chance=-np.expm1(-expected[cells]))
+        return ranked(self.grid, self.grid.columns[cells], self.grid.rows[cells], expected[cells])
 
     def table(self) -> pd.DataFrame:
         """One row per topic and cell. A time-only model has one cell, with no bounds."""
@@ -50,3 +47,11 @@ class Forecast:
                 "expected": self.expected.ravel(),
             }
         )
+
+
+def ranked(grid: Grid, x: NDArray, y: NDArray, expected: NDArray[np.float64]) -> pd.DataFrame:
+    """Cell-sized boxes, given best first by their corners; ``cell`` holds a box's middle."""
+    top = grid.rectangles(x, y)
+    top.insert(0, "rank", np.arange(1, len(top) + 1))
+    top.insert(1, "cell", grid.cell_at(x + 0.5, y + 0.5))
+    return top.assign(expected=expected, chance=-np.expm1(-expected))

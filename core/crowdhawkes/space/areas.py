@@ -53,6 +53,12 @@ def read_areas(file: MapFile, name_column: str | None = None) -> tuple[Area, ...
     return tuple(sorted(areas, key=lambda area: re.sub(r"\d+", _padded, area.name)))
 
 
+def column_names(file: MapFile) -> list[str]:
+    """The columns that could name a file's areas."""
+    shapes = _read(file, dimension=2, what="polygons")
+    return [column for column in shapes if column != shapes.geometry.name]
+
+
 def read_boundary(file: MapFile) -> str:
     """All of a file's polygons as one outline."""
     return _as_text(_read(file, dimension=2, what="polygons").geometry.to_numpy())

@@ -38,6 +38,18 @@ def plain_errors() -> Iterator[None]:
         st.error(escape(str(error)), icon=":material/error:")
 
 
+@contextmanager
+def settings_form(key: str) -> Iterator[dict[str, Any]]:
+    """A form with an Apply button. Put what its widgets return in the dictionary, by setting."""
+    changes: dict[str, Any] = {}
+    with st.form(key, border=False):
+        yield changes
+        if st.form_submit_button("Apply", type="primary"):
+            with plain_errors(), st.spinner("Learning again…"):
+                session.change_settings(**changes)
+                st.rerun()
+
+
 def chart(figure: go.Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 

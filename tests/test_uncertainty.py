@@ -1,0 +1,27 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from crowdhawkes.uncertainty import likely_range, past_dispersion
+
+
+@given(st.floats(0.01, 5_000), st.floats(1.1, 200))
+def test_the_range_is_the_negative_binomials(mean, dispersion):
+    found = likely_range(mean, dispersion)
+    exact = stats.nbinom(mean / (dispersion - 1), 1 / dispersion).ppf([0.05, 0.95])
+    assert [found.low, found.high] == exact.tolist()
+
+
+def test_without_dispersion_the_range_is_poissons():
+    assert str(likely_range(10)) == "5–15"
+    assert str(likely_range(0)) == "0"
+
+
+@pytest.mark.parametrize("days", [1, 7])
+def test_past_errors_reveal_the_dispersion_and_gaps_do_not_count(days):
+    reported = pd.Series(np.random.default_rng(0).negative_binomial(10, 1 / 3, 400), dtype=float)
+    reported[200:230] = np.nan
+    assert past_dispersion(pd.Series([20.0] * 400), reported, days) == pytest.approx(3, rel=0.25)
