@@ -69,7 +69,7 @@ def _dispersion(counts: Series, exposure: Series) -> float:
 
 
 def _scan(counts: Series, exposure: Series, flank: int) -> NDArray[np.bool_]:
-    """Which steps lie in a window, of any width, that is far below the quieter of its sides."""
+    """Which steps lie in a window, of any width, that is far below both of its sides."""
     steps = len(counts)
     found = np.zeros(steps, dtype=bool)
     if steps < 3:
@@ -86,8 +86,10 @@ def _scan(counts: Series, exposure: Series, flank: int) -> NDArray[np.bool_]:
         quieter = np.where(before[0] * after[1] < after[0] * before[1], before, after)
         level = quieter[0] / np.maximum(quieter[1], 1e-12)
         low = np.flatnonzero((count < QUIET_SHARE * level * length) & (before[1] * after[1] > 0))
-        beside = (before + after)[1, low]
-        evidence = _deviance(count[low], length[low], level[low] * beside, beside)
+        evidence = np.minimum(
+            _deviance(count[low], length[low], *before[:, low]),
+            _deviance(count[low], length[low], *after[:, low]),
+        )
         low, evidence = low[evidence > threshold], evidence[evidence > threshold]
         candidates += zip(evidence, start[low], end[low], level[low], strict=True)
 
