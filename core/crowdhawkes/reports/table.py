@@ -38,6 +38,8 @@ class Reports:
     timezone: str | None = None
     unobserved: tuple[Gap, ...] = ()
     """Stretches at either end that hold only stray or late reports, and are not calm."""
+    notes: tuple[str, ...] = ()
+    """What was decided in reading that the user should know, such as a change of time zone."""
 
     def __len__(self) -> int:
         return len(self.table)
