@@ -1,0 +1,98 @@
+"""A topic model's centres, the distance to them, and the default rule for moving them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdhawkes.topics.words import snap
+
+PLACES = 64
+"""Centres per topic under the default rule."""
+RADIUS = 0.7
+"""A word farther than this from a centre cannot move it. Unrelated words are about 1.4 apart."""
+REACH = 1.2
+"""No word counts as farther than this from a topic, so that unrelated words do not vote."""
+RARITY_COST = 0.15
+"""What is added to the distance to a centre for each factor of e by which it is rarer."""
+FREE_SHARE = 0.1
+"""A centre that draws this share of its topic's words costs nothing."""
+MEMORY = 20_000
+"""The number of a topic's words over which it forgets."""
+SMOOTHING = 20
+ADOPT = 2
+PRIOR = 200
+
+
+@dataclass(eq=False)
+class Centres:
+    """Each topic's centres, as (topic, place) arrays. A place with no weight is empty."""
+
+    points: NDArray[np.float32]
+    weights: NDArray[np.float64]
+    """How many recent words each centre stands for."""
+    seeded: NDArray[np.float64]
+    """The weight that each started with and never falls below, which ties a topic to its name."""
+
+    @classmethod
+    def at_words(
+        cls, seeds: Sequence[Mapping[int, float]], vectors: NDArray[np.float32], places: int
+    ) -> Self:
+        """Centres on each topic's seeds, given as word row → weight."""
+        points = np.zeros((len(seeds), places, vectors.shape[1]), dtype=np.float32)
+        weights = np.zeros((len(seeds), places))
+        for topic, seed in enumerate(seeds):
+            points[topic, : len(seed)] = vectors[list(seed)]
+            weights[topic, : len(seed)] = list(seed.values())
+        return cls(points, weights, weights.copy())
+
+    def distances(self, vectors: NDArray[np.float32], weighted: bool) -> NDArray[np.float32]:
+        """From each word to each topic's nearest centre: the terms of M&B Eq. 9.
+
+        When ``weighted``, a centre that few of its topic's words go to counts as farther away.
+        """
+        topics, places = self.weights.shape
+        apart = _apart(self.points.reshape(topics * places, -1), vectors)
+        costs = np.where(self.weights > 0, 0, np.inf)
+        if weighted:
+            shares = self.weights / (self.weights.sum(axis=1, keepdims=True) + SMOOTHING)
+            costs += RARITY_COST * np.log(FREE_SHARE / shares.clip(1e-9, FREE_SHARE))
+        apart += costs.astype(np.float32).reshape(-1, 1)
+        nearest = apart.reshape(topics, places, -1).min(axis=1).T
+        return np.minimum(nearest, REACH) if weighted else nearest
+
+    def absorb(self, topic: int, vectors: NDArray[np.float32], counts: NDArray) -> None:
+        """The default rule: each word pulls only its nearest centre, and only from close by.
+
+        A word that is far from them all and recurs takes the place of the least used.
+        """
+        points, weights, seeded = self.points[topic], self.weights[topic], self.seeded[topic]
+        apart = _apart(points, vectors)
+        apart[weights == 0] = np.inf
+        nearest, is_close = apart.argmin(axis=0), apart.min(axis=0) < RADIUS
+        pull = np.zeros(apart.shape, dtype=np.float32)
+        pull[nearest, np.arange(len(vectors))] = counts * is_close
+        drawn = pull.sum(axis=1)
+        weights[:] = seeded + (weights - seeded) * np.exp(-counts.sum() / MEMORY) + drawn
+        points += (pull @ vectors - drawn[:, None] * points) / np.maximum(weights, 1)[:, None]
+
+        newcomers = np.flatnonzero(~is_close & (counts >= ADOPT))
+        newcomers = newcomers[np.argsort(-counts[newcomers], kind="stable")]
+        spare = np.flatnonzero(seeded == 0)
+        spare = spare[np.argsort(weights[spare], kind="stable")][: len(newcomers)]
+        newcomers = newcomers[: len(spare)]
+        wins = counts[newcomers] / (counts.sum() + PRIOR) > weights[spare] / weights.sum()
+        newcomers, spare = newcomers[wins], spare[wins]
+        points[spare] = vectors[newcomers]
+        weights[spare] = np.maximum(weights[spare], counts[newcomers])
+
+
+def _apart(points: NDArray[np.float32], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Euclidean distances, a row for each point and a column for each vector."""
+    points = snap(points)
+    squares = (-2 * points) @ vectors.T
+    squares += np.einsum("ij,ij->i", points, points)[:, None]
+    squares += np.einsum("ij,ij->i", vectors, vectors)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
