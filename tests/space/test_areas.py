@@ -29,7 +29,7 @@ def test_polygons_with_one_name_are_one_area_and_uploads_need_no_file():
 
 
 def test_areas_without_names_are_numbered():
-    upload = io.BytesIO(beats().to_json().encode())
+    upload = io.BytesIO(beats().to_json(drop_id=True).encode())
     assert [area.name for area in read_areas(upload)] == ["Area 1", "Area 2", "Area 3"]
 
 

@@ -47,7 +47,7 @@ def grid_within(boundary: shapely.Geometry, cell_size: float | None = None) -> G
 
     def touching(grid: Grid) -> NDArray[np.bool_]:
         centres = grid.centres()
-        inside = shapely.contains_xy(boundary, centres["lon"], centres["lat"])
+        inside = shapely.contains_xy(boundary, centres.to_numpy())
         step = np.diff(grid.lat_edges)[len(grid.lat_edges) // 2] / 2
         outline = shapely.get_coordinates(shapely.segmentize(boundary, step))
         crossed = np.zeros(grid.mask.size, dtype=bool)
