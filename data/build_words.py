@@ -22,10 +22,18 @@ CASED_VOCABULARY = "google-bert/bert-base-cased"
 DIMENSIONS = 128
 SPELLINGS = ("english", "american", "british", "variant_1")
 
+NAMES_KEPT = {"bush", "chase", "hall", "hill", "lane", "rob"}
+"""Mostly names in print, but ordinary words in reports."""
+NAMES_MISSED = {
+    *("amir", "aria", "belle", "butch", "jade", "josh", "ken", "lam", "linden", "matt", "piper"),
+    *("raja", "reeve", "roe", "serge", "shah", "sol", "surrey", "tam", "tang", "wan", "wen"),
+}
+
 # Keywords are shown to the public, so the table leaves out obscenities and slurs.
 OFFENSIVE = re.compile(
     r".*(fuck|shit|bitch|whore|asshole).*|(nigg(er|a|az)|negro|fag|faggot|dyke|cunt|slut|retard"
-    r"|retarded|chink|coon|gook|squaw|wetback|honky|bastard|ass|piss|pissed|cock|pussy)(e?s)?"
+    r"|retarded|chink|coon|gook|squaw|redskin|wetback|honky|bastard|ass|piss|pissed|cock|pussy)"
+    r"(e?s)?"
 )
 
 
@@ -60,8 +68,9 @@ def choose_words(folder: Path) -> tuple[list[str], int]:
         and not is_mostly_a_name(word)
         and not OFFENSIVE.fullmatch(word)
     }
-    words = (ordinary | added) - stop_words
-    everyday = {word for word in words if word in rank or word in added}
+    words = (ordinary | added | NAMES_KEPT) - stop_words - NAMES_MISSED
+    # A word that is also a name, such as rose or lane, is understood but can never be sent.
+    everyday = {w for w in words if w in added or (w in rank and w.title() not in names)}
     return sorted(
         words, key=lambda w: (w not in everyday, rank.get(w, len(rank)), sizes.get(w, 50), w)
     ), len(everyday)

@@ -1,6 +1,7 @@
 """Where topics start: from categories, the user's words, the first reports, or a built-in set."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -13,7 +14,7 @@ from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings
 from crowdhawkes.topics.categories import CategoryTopics
 from crowdhawkes.topics.sowmd import Sowmd
-from crowdhawkes.topics.tokens import Bags, encode
+from crowdhawkes.topics.tokens import Bags, encode, tokenise
 from crowdhawkes.topics.words import WordTable, load_table
 
 TopicModel = Sowmd | CategoryTopics
@@ -50,6 +51,24 @@ def builtin_topics() -> dict[str, tuple[str, ...]]:
     """Ten public-safety topics with their seed words."""
     topics = json.loads((DATA / "topics.json").read_text(encoding="utf-8"))
     return {name: tuple(words.split()) for name, words in topics.items()}
+
+
+def parse_seed_words(text: str) -> dict[str, tuple[str, ...]]:
+    """Read ``Bikes: bicycle lock; Noise: loud, music``, or the same with a topic on each line.
+
+    A topic with no name takes its first word's.
+    """
+    topics: dict[str, tuple[str, ...]] = {}
+    for line in filter(str.strip, re.split(r"[;\n]", text)):
+        name, _, listed = line.rpartition(":")
+        words = tuple(tokenise(listed))
+        if not words:
+            raise InputError(
+                f'"{line.strip()[:60]}" has no seed words. Write each topic as Bikes: bicycle lock.'
+            )
+        name = name.strip() or words[0].capitalize()
+        topics[name] = topics.get(name, ()) + words
+    return topics
 
 
 def _prefers_text(reports: Reports, settings: Settings) -> bool:
