@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from crowdhawkes.topics.words import snap
 
-PLACES = 64
+PLACES = 96
 """Centres per topic under the default rule."""
-RADIUS = 0.7
+RADIUS = 0.85
 """A word farther than this from a centre cannot move it. Unrelated words are about 1.4 apart."""
-REACH = 1.2
+REACH = 1.1
 """No word counts as farther than this from a topic, so that unrelated words do not vote."""
-RARITY_COST = 0.15
+RARITY_COST = 0.2
 """What is added to the distance to a centre for each factor of e by which it is rarer."""
-FREE_SHARE = 0.1
+FREE_SHARE = 0.03
 """A centre that draws this share of its topic's words costs nothing."""
 MEMORY = 20_000
 """The number of a topic's words over which it forgets."""

@@ -23,7 +23,7 @@ Seeds = dict[str, dict[int, float]]
 SEED_REPORTS = 1000
 TOPICS_BY_TEXT = 10
 TOPICS_BY_CATEGORY = 20
-SEED_WORDS = {"paper": 10, "online": 48}
+SEED_WORDS = {"paper": 10, "online": 72}
 """How many of its commonest words a topic starts from."""
 
 
@@ -48,7 +48,7 @@ def topics_from_state(state: Mapping[str, NDArray]) -> TopicModel:
 
 
 def builtin_topics() -> dict[str, tuple[str, ...]]:
-    """Ten public-safety topics with their seed words."""
+    """Public-safety topics with their seed words."""
     topics = json.loads((DATA / "topics.json").read_text(encoding="utf-8"))
     return {name: tuple(words.split()) for name, words in topics.items()}
 

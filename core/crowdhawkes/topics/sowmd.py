@@ -16,10 +16,10 @@ from crowdhawkes.topics.tokens import Bags, Texts, encode, tokenise
 from crowdhawkes.topics.words import WordTable, builtin_table, load_table
 
 MAX_SEED_WORDS = 200
-SEED_WEIGHT = 10.0
+SEED_WEIGHT = 30.0
 """A word that someone chose counts as one seen this many times."""
-LONGEST_ROUND = 256
-MARGIN = 0.01
+LONGEST_ROUND = 512
+MARGIN = 0.02
 PAPER_THRESHOLD = 1.27
 _WORDS_AT_ONCE = 2048
 _REPORTS_AT_ONCE = 20_000
