@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdhawkes.periods import Gap, observed_share, to_days, to_times
-from crowdhawkes.reports.table import Reports
+from crowdhawkes.reports.table import Reports, Resolution
 
 QUIET_SHARE = 0.25
 """A gap holds less than this share of the local level. A snowstorm or a holiday holds more."""
@@ -12,14 +12,14 @@ FALSE_ALARMS = 1e-3
 """Roughly the chance of proposing a gap in a file that has none."""
 MAX_PASSES = 5
 
-Series = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 
 def find_gaps(reports: Reports) -> tuple[Gap, ...]:
     """Stretches of whole days (or months) far quieter than the records on both sides of them."""
     if not len(reports):
         return ()
-    edges = step_edges(reports)
+    edges = step_edges(reports.first_day, reports.end_day, reports.resolution)
     counts = np.diff(np.searchsorted(reports.days, edges)).astype(np.float64)
     share = observed_share(int(edges[0]), int(edges[-1]), reports.unobserved)
     exposure = np.add.reduceat(share, (edges[:-1] - edges[0]).astype(np.intp))
@@ -39,15 +39,15 @@ def find_gaps(reports: Reports) -> tuple[Gap, ...]:
     return tuple(Gap.from_days(start, end) for start, end in bounds.reshape(-1, 2))
 
 
-def step_edges(reports: Reports) -> Series:
-    """The bounds, in days, of every day that the reports span, or month if only that is known."""
-    if reports.resolution != "month":
-        return np.arange(reports.first_day, reports.end_day + 1, dtype=np.float64)
-    first, end = to_times([reports.first_day, reports.end_day]).astype("datetime64[M]")
-    return to_days(np.arange(first, end + 1))
+def step_edges(start: float, end: float, resolution: Resolution) -> Floats:
+    """The bounds, in days, of every day in a period, or of every month if only that is known."""
+    if resolution != "month":
+        return np.arange(np.floor(start), np.ceil(end) + 1)
+    first, last = to_times([start, end]).astype("datetime64[M]")
+    return to_days(np.arange(first, last + 1))
 
 
-def _weekday_weights(counts: Series) -> Series:
+def _weekday_weights(counts: Floats) -> Floats:
     """So that an office which is shut every weekend is not taken to have lost its records."""
     if len(counts) < 21:
         return np.ones(len(counts))
@@ -55,7 +55,7 @@ def _weekday_weights(counts: Series) -> Series:
     return (np.bincount(weekday, counts) / np.bincount(weekday) + 1e-9)[weekday]
 
 
-def _dispersion(counts: Series, exposure: Series) -> float:
+def _dispersion(counts: Floats, exposure: Floats) -> float:
     """How many times a Poisson count's variance the counts have, from one step to the next."""
     used = exposure > 0.1 * exposure.mean()
     counts, exposure = counts[used], exposure[used]
@@ -68,7 +68,7 @@ def _dispersion(counts: Series, exposure: Series) -> float:
     return max(1.0, float(np.minimum(pearson, 25 * max(np.median(pearson), 0.5)).mean()))
 
 
-def _scan(counts: Series, exposure: Series, flank: int) -> NDArray[np.bool_]:
+def _scan(counts: Floats, exposure: Floats, flank: int) -> NDArray[np.bool_]:
     """Which steps lie in a window, of any width, that is far below both of its sides."""
     steps = len(counts)
     found = np.zeros(steps, dtype=bool)
@@ -99,14 +99,14 @@ def _scan(counts: Series, exposure: Series, flank: int) -> NDArray[np.bool_]:
     return found
 
 
-def _deviance(count: Series, length: Series, other: Series, other_length: Series) -> Series:
+def _deviance(count: Floats, length: Floats, other: Floats, other_length: Floats) -> Floats:
     """Twice the log-likelihood ratio of two Poisson rates against one."""
     pooled = (count + other) / (length + other_length)
     inside = count * np.log(np.maximum(count, 1e-12) / (pooled * length))
     return 2 * (inside + other * np.log(other / (pooled * other_length)))
 
 
-def _quietest_run(counts: Series, expected: Series, start: int, end: int) -> slice:
+def _quietest_run(counts: Floats, expected: Floats, start: int, end: int) -> slice:
     """A window's edges moved to where its own low rate best explains the counts."""
     ratio = max(counts[start:end].sum() / expected[start:end].sum(), 0.02)
     low, high = max(2 * start - end, 0), 2 * end - start
