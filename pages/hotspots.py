@@ -93,7 +93,7 @@ if chosen is not None:
         st.caption("Click an outlined square, or tick a row below, to see another.")
 
 st.dataframe(
-    top,
+    top.assign(chance=top["chance"] * 100),
     hide_index=True,
     column_order=[
         column for column in ("rank", "place", "area", "expected", "chance") if column in top
@@ -102,9 +102,9 @@ st.dataframe(
         "rank": st.column_config.NumberColumn("Rank", width=40),
         "place": "Place",
         "area": "Area",
-        "expected": st.column_config.NumberColumn("Reports expected", format="%.3f"),
+        "expected": st.column_config.NumberColumn("Reports expected", format="%.2f"),
         "chance": st.column_config.ProgressColumn(
-            "Chance of any", min_value=0, max_value=1, format="percent"
+            "Chance of any", min_value=0, max_value=100, format="%.0f%%"
         ),
     },
     key="ranking",

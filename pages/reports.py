@@ -2,7 +2,7 @@ import streamlit as st
 
 from crowdhawkes.missing.gaps import find_gaps
 from crowdhawkes.periods import to_date
-from crowdhawkes.phrases import counted, long_date
+from crowdhawkes.phrases import counted, listed, long_date
 from crowdhawkes.web import loading, map_files, session
 from crowdhawkes.web.markdown import escape
 from crowdhawkes.web.player import player
@@ -25,7 +25,15 @@ with title:
 loading.refusal()
 
 found = session.remember("found gaps", lambda: find_gaps(reports))
-unconfirmed = [gap for gap in found if gap not in replay.settings.gaps]
+doubts = len(loading.cautions_of(replay))
+open_gaps = sum(not gap.overlaps(replay.settings.gaps) for gap in found)
+to_check = {
+    f"{counted(doubts, 'caution')} under **What was read**": doubts,
+    f"{counted(open_gaps, 'period')} with too few reports under **Missing periods**": open_gaps,
+}
+if notes := [note for note, count in to_check.items() if count]:
+    st.caption(f":orange[:material/flag:] To check: {listed(notes)}.")
+
 stream, read, missing, portal, place, model = st.tabs(
     ["Stream", "What was read", "Missing periods", "From a portal", "Map files", "Settings"],
     key="reports-tab",

@@ -55,6 +55,9 @@ class Gap(BaseModel):
             raise ValueError("a gap must end after it starts")
         return self
 
+    def overlaps(self, others: Iterable["Gap"]) -> bool:
+        return any(other.start < self.end and self.start < other.end for other in others)
+
     @classmethod
     def from_days(cls, start: float, end: float) -> Self:
         return cls(start=to_times(start).item(), end=to_times(end).item())

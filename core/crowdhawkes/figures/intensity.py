@@ -1,5 +1,6 @@
 """Hawkes intensities over time."""
 
+import itertools
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ from crowdhawkes.figures.style import (
 from crowdhawkes.periods import Gap
 
 MAX_POINTS = 220
+_DASHES = ("solid", "5px,2px", "2px,2px", "9px,2px", "7px,2px,2px,2px")
 _PANEL, _HEADING, _AXIS = 105, 58, 32
 """Heights in pixels of the parts of one small multiple."""
 
@@ -32,7 +34,10 @@ def intensity_lines(
 ) -> go.Figure:
     """Some topics' intensities on one pair of axes."""
     smooth = _thinned(intensity)
-    figure = go.Figure([_line(smooth[name], colours.get(name, GREY)) for name in smooth])
+    styles = zip(smooth, itertools.cycle(_DASHES))
+    figure = go.Figure(
+        [_line(smooth[name], colours.get(name, GREY), dash) for name, dash in styles]
+    )
     figure.update_layout(
         yaxis={"title": "Expected reports a day", "rangemode": "tozero"},
         hovermode="x unified",
@@ -114,10 +119,10 @@ def _series(values: pd.Series) -> dict[str, Any]:
     return {"x": dates, "y": values.to_numpy(dtype=np.float32)}
 
 
-def _line(values: pd.Series, colour: str) -> dict[str, Any]:
+def _line(values: pd.Series, colour: str, dash: str = "solid") -> dict[str, Any]:
     return {
         "type": "scatter", "mode": "lines" if len(values) > 1 else "markers", **_series(values),
-        "name": plain(str(values.name)), "line": {"color": colour, "width": 2},
+        "name": plain(str(values.name)), "line": {"color": colour, "width": 2, "dash": dash},
         "hovertemplate": "%{y:.3~r} expected a day",
     }  # fmt: skip
 

@@ -86,7 +86,7 @@ def label_layer(labels: pd.DataFrame, name: str, dark: bool, **style: Any) -> pd
         get_text="text",
         character_set=String("auto"),
         font_family=String("sans-serif"),
-        font_settings={"sdf": True, "radius": 16, "buffer": 12},
+        font_settings={"sdf": True, "fontSize": 24, "radius": 8, "buffer": 6, "smoothing": 0.16},
         outline_width=5,
         outline_color=[14, 17, 23, 230] if dark else [255, 255, 255, 230],
         **{"get_size": 12, "get_color": [205, 210, 218] if dark else [70, 76, 88], **style},
@@ -108,7 +108,7 @@ class Backdrop:
         self,
         below: Sequence[pdk.Layer] = (),
         above: Sequence[pdk.Layer] = (),
-        width: int = 700,
+        width: int = 640,
         height: int = 520,
     ) -> pdk.Deck:
         """A map with some layers under the streets and names, and some over them."""
@@ -129,8 +129,8 @@ class Backdrop:
         if outlines:
             layers.append(_path_layer("outlines", _borders(outlines), [*grey, 150], 1.1))
         if 0 < len(self.areas) <= MAX_LABELS:
-            middles = shapely.point_on_surface([polygon(area.outline) for area in self.areas])
-            names = pd.DataFrame(shapely.get_coordinates(middles), columns=["lon", "lat"])
+            spots = [_label_spot(polygon(area.outline)) for area in self.areas]
+            names = pd.DataFrame(shapely.get_coordinates(spots), columns=["lon", "lat"])
             names["text"] = [area.name for area in self.areas]
             layers.append(label_layer(names, "names", self.dark))
         return layers
@@ -153,9 +153,12 @@ class Backdrop:
 
 
 def flag_layers(flags: pd.DataFrame, dark: bool, chosen: int | None = None) -> list[pdk.Layer]:
-    """Ranked cells or boxes: outlines to click, the first ranks, and a ring on the chosen row."""
+    """Ranked cells or boxes: outlines to click, each cluster's best rank, and the chosen row."""
     ink = [255, 255, 255] if dark else [25, 30, 45]
-    first = flags.head(10)
+    corners = flags[["east", "north"]].to_numpy()
+    apart = np.abs(corners[:, None] - corners) / (corners - flags[["west", "south"]].to_numpy())
+    crowded = np.tril(apart.max(axis=2) < 2.5, -1).any(axis=1)
+    first = flags[~crowded].head(12)
     ranks = pd.DataFrame({"lon": first["east"], "lat": first["north"]})
     ranks["text"] = first["rank"].astype(str)
     picked = flags.iloc[[] if chosen is None else [chosen]].drop(columns="tooltip", errors="ignore")
@@ -192,6 +195,12 @@ def _records(frame: pd.DataFrame, **fields: list) -> list[dict[str, Any]]:
 def _inert(text: str) -> str:
     """deck.gl reads a string that starts with "@@" as an expression."""
     return f" {text}" if text.startswith("@@") else text
+
+
+def _label_spot(shape: shapely.Geometry) -> shapely.Point:
+    """Above the middle, which is where an area's hotspot most often is."""
+    west, south, east, north = shape.bounds
+    return shapely.clip_by_rect(shape, west, (south + north) / 2, east, north).point_on_surface()
 
 
 def _path_layer(name: str, paths: list[dict], colour: Colour, width: float) -> pdk.Layer:

@@ -12,10 +12,10 @@ GREY = "#8A8F98"
 ACCENT = "#0072B2"
 WARM = "#D55E00"
 
-# Okabe and Ito's colour-blind-safe set, then Paul Tol's; all readable on light and on dark.
+# Mostly Okabe and Ito's colour-blind-safe set, then Paul Tol's; readable on light and on dark.
 PALETTE = (
     *(ACCENT, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", WARM),
-    *("#999933", "#AA4499", "#44AA99", "#CC6677", "#7766CC", "#B8A000"),
+    *("#999933", "#8855CC", "#A6663A", "#CC3355", "#44AA99", "#AA4499"),
 )
 
 

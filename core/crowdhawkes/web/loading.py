@@ -60,10 +60,14 @@ def refusal() -> None:
             _reading_form(refused.inputs, list(rows), refused.settings.columns, refused.settings)
 
 
+def cautions_of(replay: Replay) -> list[str]:
+    return session.remember("cautions", lambda: cautions(replay.reports, replay.settings))
+
+
 def account(replay: Replay) -> None:
     """The columns used, to confirm or correct; the rows skipped; what could mislead."""
     reports = replay.reports
-    for caution in session.remember("cautions", lambda: cautions(reports, replay.settings)):
+    for caution in cautions_of(replay):
         st.warning(escape(caution), icon=":material/warning:")
     outcomes = {"Used": len(reports)} | {f"Skipped: {why}": n for why, n in reports.skipped.items()}
     if outside := int((replay.events.cell < 0).sum()):

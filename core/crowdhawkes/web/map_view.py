@@ -53,7 +53,7 @@ def show_map(
 
     with st.container(border=True, gap="xsmall"):
         st.pydeck_chart(
-            backdrop(source).deck(below, layers, width=640, height=height),
+            backdrop(source).deck(below, layers, height=height),
             height=height,
             key=key,
             on_select=clicked if on_click else "ignore",  # type: ignore[arg-type]

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from crowdhawkes.bundled import ROOT
+from crowdhawkes.bundled import DATA, ROOT
 from crowdhawkes.errors import InputError
 from crowdhawkes.web.markdown import escape
 
-ICON = str(ROOT / "data" / "icon.svg")
+ICON, LOGO = str(DATA / "icon.svg"), str(DATA / "logo.svg")
 
 _PAGES = {
     "Forecast": {
@@ -41,7 +41,10 @@ def page(name: str) -> st.Page:
 
 def show() -> None:
     """Run the page that the visitor asked for."""
-    st.set_page_config(page_title="crowdhawkes", page_icon=ICON, layout="wide")
+    st.set_page_config(
+        page_title="crowdhawkes", page_icon=ICON, layout="wide", initial_sidebar_state=230
+    )
+    st.logo(LOGO, icon_image=ICON, size="large")
     st.html(_STYLE)
     pages = {
         group: [page(name) for name in names if (ROOT / "pages" / f"{name}.py").exists()]

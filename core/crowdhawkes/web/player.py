@@ -13,7 +13,7 @@ from crowdhawkes.web.markdown import escape
 from crowdhawkes.web.widgets import chart
 
 SPEEDS = {"Day": 1, "Week": 7, "Month": 30, "Year": 365}
-CURVES = 5
+CURVES = 4
 
 
 def player(replay: Replay) -> None:
@@ -47,7 +47,7 @@ def _frame(replay: Replay, playing: bool) -> None:
     with right:
         busiest = replay.intensity(day)[totals.index[:CURVES]]
         chart(intensity_lines(busiest, topic_colours(replay.names), replay.gaps), "stream-curves")
-        topics = pd.DataFrame({"Topic": totals.index, "Today": totals.map(amount).to_numpy()})
+        topics = pd.DataFrame({"Topic": totals.index, "A day": totals.map(amount).to_numpy()})
         if replay.has_text:
             keywords = dict(zip(replay.names, replay.keywords(day), strict=True))
             topics["Keywords"] = [", ".join(keywords[name][:6]) for name in totals.index]
