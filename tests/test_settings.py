@@ -15,6 +15,7 @@ SAVED_AS_VERSION_1 = b"""{
   "vectors": null, "groups": {"ROBBERY": "Violence"}, "names": {"Violence": "Harm"},
   "rule": "online", "shifts": [{"name": "A", "start_hour": 6}, {"name": "B", "start_hour": 18}],
   "gaps": [{"start": "2024-02-01T00:00:00", "end": "2024-02-08T00:00:00"}],
+  "boxes": 2, "patrol_topics": ["Violence"],
   "struck": [[0.6, 0.2]], "seed": 3, "tile_style": "https://tiles.example/style.json"
 }"""
 

@@ -24,7 +24,7 @@ from crowdhawkes.topics.history import TopicHistory
 
 CELL_CURVE_DAYS = 180
 
-_LOOKS = {"names", "areas", "struck", "tile_style"}
+_LOOKS = {"names", "areas", "boxes", "patrol_topics", "struck", "tile_style"}
 _TIMING = {"gaps", "shifts"}
 _SPACE = {"cell_size", "boundary", "time_only"}
 _UNAFFECTED_BY = {
@@ -108,7 +108,7 @@ class Replay(Source):
         boxes = place_boxes(
             self.grid, self.lattice_at(day).refine(forecast.expected, topics), count
         )
-        return self._with_places(ranked(self.grid, boxes.x, boxes.y, boxes.expected), day)
+        return self.with_places(ranked(self.grid, boxes.x, boxes.y, boxes.expected), day)
 
     def through(self, day: int) -> date:
         return min(super().through(day), self.reports.through)

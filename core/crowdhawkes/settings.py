@@ -77,6 +77,10 @@ class Settings(_Frozen):
     rule: Rule = "online"
     shifts: tuple[Shift, ...] = Field(DEFAULT_SHIFTS, min_length=1, max_length=6)
     gaps: tuple[Gap, ...] = ()
+    boxes: int | None = Field(None, ge=1, le=50)
+    """Patrol boxes per area and shift. ``None`` is 3, or 20 where the whole city is one area."""
+    patrol_topics: tuple[str, ...] = ()
+    """The own names of the topics that patrol boxes aim at; if none, the combined map's."""
     struck: tuple[tuple[float, float], ...] = ()
     """The longitude and latitude of the middle of each patrol box that was struck out."""
     seed: int = Field(0, ge=0, lt=2**32)

@@ -109,9 +109,10 @@ class Source(ABC):
         self, forecast: Forecast, count: int = 20, topics: Sequence[int] | None = None
     ) -> pd.DataFrame:
         """A forecast's top cells, each with a ``place`` and an ``area`` that people would know."""
-        return self._with_places(forecast.top_cells(count, topics), int(forecast.start))
+        return self.with_places(forecast.top_cells(count, topics), int(forecast.start))
 
-    def _with_places(self, top: pd.DataFrame, day: int) -> pd.DataFrame:
+    def with_places(self, top: pd.DataFrame, day: int) -> pd.DataFrame:
+        """Add a ``place`` and an ``area`` to a table that has ``cell`` and bounds."""
         middles = zip((top.south + top.north) / 2, (top.west + top.east) / 2, strict=True)
         addresses = self.addresses(top["cell"].to_list(), day)
         places = [a or "{:.4f}, {:.4f}".format(*m) for a, m in zip(addresses, middles, strict=True)]

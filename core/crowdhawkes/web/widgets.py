@@ -1,7 +1,8 @@
 """The pieces that pages are made of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -60,13 +61,21 @@ def table(frame: pd.DataFrame, name: str, **options: Any) -> None:
     downloads(frame, name)
 
 
-def downloads(frame: pd.DataFrame, name: str, formats: Sequence[str] = (".csv",)) -> None:
-    """Buttons that write the file only when they are pressed."""
+def downloads(
+    content: pd.DataFrame | Callable[[str], bytes], name: str, formats: Sequence[str] = (".csv",)
+) -> None:
+    """Buttons that write a table, or call ``content(extension)``, only when they are pressed."""
+
+    def write(extension: str) -> bytes:
+        return (
+            FORMATS[extension](content) if isinstance(content, pd.DataFrame) else content(extension)
+        )
+
     with st.container(horizontal=True):
         for extension in formats:
             st.download_button(
                 _FORMAT_NAMES[extension],
-                lambda extension=extension: FORMATS[extension](frame),  # type: ignore[misc]
+                partial(write, extension),
                 file_name=name + extension,
                 key=f"download-{name}{extension}",
                 icon=":material/download:",
