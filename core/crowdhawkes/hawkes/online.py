@@ -1,56 +1,154 @@
 """The ``online`` rule: decayed counts, mixed by weights that are learned as reports arrive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdhawkes.hawkes import tempo
+from crowdhawkes.hawkes import mixture, tempo
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain
 from crowdhawkes.hawkes.historyless import Historyless
-from crowdhawkes.periods import Gap, observed_share
+from crowdhawkes.hawkes.mixture import ANYWHERE, NEARBY, Mixture, Tuning
+from crowdhawkes.hawkes.tally import SPOTS, Batch, Tally, neighbourhoods, spot_of, worth
+from crowdhawkes.hawkes.time_of_day import hour_profiles, shift_shares
+from crowdhawkes.periods import SECONDS_PER_DAY, Gap, observed_share, shift_of_hour
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+RECENT_DAYS = 60
+"""Counts with a shorter half-life than this are explained as recent, and the rest as chronic."""
 
 
 class OnlineHawkes(Historyless):
-    def __init__(self, domain: Domain) -> None:
+    """Expected reports = the topic's total for the day × the cell's share × the hours' share.
+
+    The three come from ``tempo``, ``mixture`` and ``time_of_day``. Time moves in steps of a day,
+    or a month for data that has only months, and reports in one step do not excite each other.
+    """
+
+    def __init__(self, domain: Domain, tuning: Tuning | None = None) -> None:
         super().__init__(domain)
-        self._held = np.empty((0, 4), np.int64)
+        self.tuning = tuning or Tuning()
+        self._held = np.empty(0, np.int64)
+        self._around = neighbourhoods(domain.grid, self.tuning.spacings)
+        self._shift_of_hour = shift_of_hour(domain.shifts)
+        self._tally = Tally.blank(domain, len(self._around.area), self.tuning.half_lives)
+        self._mixture = Mixture.blank(domain.n_topics)
         self._tempo = tempo.Tempo.blank(domain.n_topics)
-        self._counts = np.zeros((domain.n_topics, domain.grid.n_cells, 24), np.float32)
 
     def learn(
         self, events: Events, until: int, gaps: Sequence[Gap] = (), watch: int | None = None
     ) -> Floats:
-        events, until = self._inside(events), max(int(until), self.day)
-        hour = (events.time % 1 * 24).astype(int) * self.domain.has_hours
-        new = np.column_stack([np.floor(events.time).astype(int), events.topic, events.cell, hour])
-        rows = np.vstack([self._held, new])
-        day, topic, cell, hour = rows[rows[:, 0] < until].T
-        counts, late = np.zeros((until - self.day, self.domain.n_topics)), day < self.day
-        np.add.at(counts, (day[~late] - self.day, topic[~late]), 1)
-        self._tempo.add_late(topic[late], self.day - 1 - day[late])
-        np.add.at(self._counts, (topic, cell, hour), 1)
-        observed = observed_share(self.day, until, gaps)
-        curve = tempo.learn(self._tempo, np.arange(self.day, until + 1), counts, observed)
-        self.day, self._held = until, rows[rows[:, 0] >= until]
-        return curve if watch is None else curve * self._shares(np.ones(24))[:, watch]
+        self._check_cell(watch)
+        until, n_topics = max(int(until), self.day), self.domain.n_topics
+        days = np.arange(self._step_start(self.day), until + 1)
+        edges = days[self._step_start(days) == days]
+        batch = self._due(self._inside(events), edges[-1])
 
-    def _shares(self, hours: Floats) -> Floats:
-        if not self.domain.has_hours:
-            hours = np.full(24, hours.mean())
-        mass = self._counts.sum(axis=(1, 2), dtype=float)[:, None] + 10
-        return (self._counts @ hours + 10 * hours.mean() / self._counts.shape[1]) / mass
+        share = observed_share(days[0], until + 1, gaps) * (days >= self.domain.first_day)
+        observed = np.add.reduceat(share, edges - days[0])[:-1] / np.diff(edges)
+        step = np.searchsorted(edges, batch.day, side="right") - 1
+        late = np.searchsorted(step, 0)
+        counts = np.bincount(
+            step[late:] * n_topics + batch.topic[late:], minlength=len(observed) * n_topics
+        )
+        self._tempo.add_late(batch.topic[:late], edges[0] - 1 - batch.day[:late])
+        curve = tempo.learn(self._tempo, edges, counts.reshape(-1, n_topics) * 1.0, observed)
+        state = self._mixture, self._tally, self._around, self.tuning
+        curve *= mixture.learn(*state, batch, edges, observed, -1 if watch is None else watch)
+
+        passed, self.day = np.arange(self.day, until), until
+        return curve[np.searchsorted(edges, passed, side="right") - 1]
 
     def predict(self, start: float, end: float, shift: int | None = None) -> Floats:
-        hours = self._hours(start, end, shift)
-        totals = self._tempo.ahead(self.day, len(hours))
-        return (hours.sum(1) @ totals)[:, None] * self._shares(hours.sum(0) / (hours.sum() + 1e-12))
+        expected = np.zeros((self.domain.n_topics, self.domain.grid.n_cells))
+        painted = np.empty(self.domain.grid.n_cells)
+        for topic, reports, share in self._parts(start, end, shift, slice(None)):
+            mixture.paint(self._tally, self._around, topic, *self._terms(topic, reports), painted)
+            expected[topic] += painted * share
+        return expected
 
     def explain(self, start: float, end: float, cell: int, shift: int | None = None) -> Floats:
-        return self.predict(start, end, shift)[:, [cell]] * [1.0, 0, 0]
+        self._check_cell(cell)
+        causes = np.zeros((self.domain.n_topics, 3))
+        cause = np.full(self._mixture.weights.shape[1:], 2)
+        cause[:NEARBY], cause[ANYWHERE] = self._tally.half_lives < RECENT_DAYS, 0
+        terms = np.empty(cause.shape)
+        for topic, reports, share in self._parts(start, end, shift, slice(cell, cell + 1)):
+            if self.domain.grid.n_cells == 1:  # Then the total is all there is to explain.
+                recent = self._tempo.recent_share(topic, len(reports))
+                causes[topic, :2] += share * np.array([reports @ (1 - recent), reports @ recent])
+                continue
+            units, masses, weights = self._terms(topic, reports)
+            mixture.read(self._tally, self._around, topic, cell, units, masses, terms)
+            causes[topic] += share * np.bincount(cause.ravel(), (weights * terms).ravel())
+        return causes
 
     def _arrays(self) -> dict[str, NDArray]:
-        return {"counts": self._counts, **self._tempo._asdict()}
+        parts = {"tally": self._tally, "mixture": self._mixture, "tempo": self._tempo}
+        return {
+            f"{part}.{name}": array
+            for part, arrays in parts.items()
+            for name, array in arrays._asdict().items()
+        }
+
+    def _step_start(self, day: int | Integers) -> Integers:
+        days = np.asarray(day, np.int64)
+        if self.domain.resolution != "month":
+            return days
+        return days.astype("M8[D]").astype("M8[M]").astype("M8[D]").astype(np.int64)
+
+    def _due(self, events: Events, before: int) -> Batch:
+        """Hold these events, and give up all that are ``before`` a day.
+
+        Each is packed into one number and those are sorted, which erases their order of arrival.
+        """
+        sizes = self.domain.n_topics, self.domain.grid.n_cells, SPOTS, 24
+        hours = np.floor(events.time * 24 + 0.01 / SECONDS_PER_DAY).astype(np.int64)
+        keys = self._step_start(np.floor(events.time).astype(np.int64))
+        columns = events.topic, events.cell, spot_of(events.x, events.y), hours % 24
+        for size, column in zip(sizes, columns, strict=True):
+            keys = keys * size + column
+        if not self.domain.has_hours:
+            keys -= columns[-1]
+        keys = np.sort(np.concatenate([self._held, keys]))
+        due = np.searchsorted(keys, before * np.prod(sizes))
+        keys, self._held = keys[:due], keys[due:].copy()
+        day = keys // np.prod(sizes)
+        topic, cell, spot, hour = map(
+            np.ascontiguousarray, np.unravel_index(keys - day * np.prod(sizes), sizes)
+        )
+        return Batch(day, topic, cell, spot, hour, self._shift_of_hour[hour])
+
+    def _parts(
+        self, start: float, end: float, shift: int | None, cells: slice
+    ) -> Iterator[tuple[int, Floats, Floats | float]]:
+        """A window as a sum of: a topic, its reports on each day, and what each cell keeps."""
+        hours = self._hours(start, end, shift)
+        daily = self._tempo.ahead(self.day, len(hours))
+        if not self.domain.has_hours or (hours == hours[:, :1]).all():
+            for topic in range(self.domain.n_topics):
+                yield topic, daily[:, topic] * hours.mean(axis=1), 1.0
+            return
+        by_hour = hour_profiles(self._tally, self.day)
+        by_shift = by_hour @ np.eye(len(self.domain.shifts))[self._shift_of_hour]
+        counts = np.ascontiguousarray(self._tally.by_shift[:, cells])
+        left = worth(self._tally, self.day)[-1]
+        for part in np.unique(self._shift_of_hour[hours.any(axis=0)]):
+            covered = (hours * (self._shift_of_hour == part)) @ by_hour.T / by_shift[:, part]
+            for topic in range(self.domain.n_topics):
+                share = shift_shares(counts, left, by_shift, topic, part)
+                yield topic, daily[:, topic] * covered[:, topic], share
+
+    def _terms(self, topic: int, reports: Floats) -> tuple[Floats, Floats, Floats]:
+        """The units, masses and weights that spread a topic's coming ``reports`` over the map."""
+        now = int(self._step_start(self.day))
+        units, masses = mixture.measure(self._mixture, self._tally, topic, now)
+        weights = self._mixture.weights[topic]
+        return (
+            units,
+            masses,
+            mixture.weights_ahead(weights, masses, self._tally.half_lives, reports),
+        )

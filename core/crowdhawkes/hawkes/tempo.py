@@ -54,19 +54,17 @@ class Tempo(NamedTuple):
         """Expected reports on each coming day, offspring included; shaped (days, topics)."""
         return _ahead(self, first_day, n_days)
 
-    def recent_share(self, n_days: int) -> Floats:
-        """How much of each coming day's level comes from recent reports; shaped (days, topics)."""
+    def recent_share(self, topic: int, n_days: int) -> Floats:
+        """How much of each coming day's level is due to the reports of the last few weeks."""
         fading = KEPT[:-1] ** np.arange(n_days)[:, None]
-        long_run = self.rates[:, -1:] / self.observed[-1]
-        level = long_run + (self.rates - self.observed * long_run)[:, :-1] * self.weights
-        level = level.sum(axis=1) - (RECENT - 1) * long_run[:, 0]
-        return fading @ (self.weights * self.rates[:, :-1]).T / level
+        _, level = _level(self, topic, np.empty(RECENT))
+        return fading[:, :-1] @ (self.weights[topic] * self.rates[topic, :-1])[:-1] / level
 
 
 @njit(cache=True, nogil=True)
 def learn(tempo: Tempo, edges: NDArray[np.int64], counts: Floats, observed: Floats) -> Floats:
-    """Learn each step's ``counts``, and give the reports a day that were expected of it."""
-    expected = np.empty_like(counts)
+    """Learn each step's ``counts``. Give the reports a day expected of each, and of the next."""
+    expected = np.empty((len(edges), len(tempo.rates)))
     excess = np.empty(RECENT + 1)
     for step, share in enumerate(observed):
         length = edges[step + 1] - edges[step]
@@ -91,6 +89,7 @@ def learn(tempo: Tempo, edges: NDArray[np.int64], counts: Floats, observed: Floa
                 )
         for k in range(RECENT + 1):
             tempo.observed[k] += (1 - kept[k]) * (share - tempo.observed[k])
+    expected[-1:] = _ahead(tempo, edges[-1], 1)
     return expected
 
 
