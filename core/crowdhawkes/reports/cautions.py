@@ -39,7 +39,11 @@ def _outside(reports: Reports, settings: Settings) -> Iterator[str]:
         return
     from crowdhawkes.space.areas import locate_areas  # Slow to import, and seldom needed.
 
-    boundary = [Area(name="boundary", outline=settings.boundary)] if settings.boundary else []
+    boundary = (
+        [Area(name="boundary", outline=settings.boundary, population=None)]
+        if settings.boundary
+        else []
+    )
     for name, areas in {"the boundary": boundary, "the named areas": settings.areas}.items():
         outside = int((locate_areas(areas, reports.table["lon"], reports.table["lat"]) < 0).sum())
         if areas and outside == len(reports):
@@ -69,12 +73,12 @@ def _unobserved(reports: Reports) -> Iterator[str]:
         else:
             yield (
                 f"The records seem to start on {gap.end.date()}. The days before have only stray "
-                f"reports ({count:,}, back to {gap.start.date()}), and count as unobserved, not calm."
+                f"reports ({count:,}, back to {gap.start.date()}), and count as unobserved."
             )
 
 
 def _duplicates(reports: Reports) -> Iterator[str]:
-    """Without places, or without both hours and text, distinct reports look alike."""
+    """With neither places nor text, or with months alone, distinct reports look alike."""
     if not (reports.has_text or reports.has_places) or reports.resolution == "month":
         return
     count = int(reports.table.drop(columns="row").duplicated().sum())

@@ -10,7 +10,7 @@ import pandas as pd
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.reports import names
-from crowdhawkes.reports.columns import find_columns
+from crowdhawkes.reports.columns.find import find_columns
 from crowdhawkes.reports.errors import SettingNeeded
 from crowdhawkes.reports.files import Input, naming, open_sheets
 from crowdhawkes.reports.sheet import Sheet, frame_sheet
@@ -47,7 +47,7 @@ def open_inputs(
 def choose(
     files: list[tuple[str, list[Sheet]]], settings: Settings
 ) -> tuple[list[Choice], list[str]]:
-    """The tables that hold reports, with their columns. A workbook may also have notes or totals."""
+    """The tables that hold reports, and a note of which where a file has several."""
     header = [name for _, sheets in files for sheet in sheets for name in sheet.sample]
     if all(sheet.sample.empty for _, sheets in files for sheet in sheets):
         raise InputError(f"{files[0][0]} has no rows.")
@@ -65,10 +65,9 @@ def choose(
             tables.append(Choice(file, sheet, find_columns(sheet.sample, Columns(**given))))
         timed = [table for table in tables if table.columns.time]
         if tables and not timed:
+            found = _listed(list(tables[0].sheet.sample))
             raise SettingNeeded(
-                f"{file}: no column of dates was found among {_listed(list(tables[0].sheet.sample))}. "
-                "Name it with --time.",
-                "time",
+                f"{file}: no column of dates was found among {found}. Name it with --time.", "time"
             )
         placed = [table for table in timed if table.columns.lon] or timed
         chosen += placed

@@ -1,4 +1,4 @@
-"""Which days a file really covers: mistyped dates, stray early ones, and last days still filling."""
+"""Which days a file covers, given mistyped dates, stray early ones and last days still filling."""
 
 from datetime import date
 

@@ -105,7 +105,7 @@ def _load(text: IO[str], layout: Layout, wanted: list[str]) -> Rows:
         ragged[row.number - 1] = [cells[place] for place in places] if fits else None
         if "\n" in row.text:
             suspect.append(row.text)
-        return "skip" if len(ragged) <= limits.MAX_ROWS else "error"
+        return "skip" if len(ragged) <= limits.MAX_RAGGED_ROWS else "error"
 
     text.read(layout.preamble)
     batches, length = [], 0
@@ -128,7 +128,7 @@ def _load(text: IO[str], layout: Layout, wanted: list[str]) -> Rows:
         suspect += cells[column][cells[column].str.contains("\n", regex=False)].tolist()
     _refuse_open_quotes(suspect, layout)
     kept = cells.loc[~blank, wanted] if blank.any() else cells[wanted]
-    return Rows(kept, length, broken=length - len(cells))
+    return Rows(kept, length, {"more cells than the header": length - len(cells)})
 
 
 def _batches(
@@ -151,6 +151,11 @@ def _batches(
     except pa.ArrowInvalid as error:
         if "straddl" in str(error):
             raise InputError("A quotation mark is never closed, or one row is enormous.") from None
+        if "columns, got" in str(error):
+            raise InputError(
+                f"More than {limits.MAX_RAGGED_ROWS:,} of its rows do not have as many cells as "
+                "its header. Export it again."
+            ) from None
         if "Empty CSV" not in str(error):
             raise
 

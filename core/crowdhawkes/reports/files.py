@@ -17,6 +17,7 @@ import pyarrow as pa
 from crowdhawkes.errors import InputError
 from crowdhawkes.reports import limits
 from crowdhawkes.reports.delimited import delimited_sheet
+from crowdhawkes.reports.layers import layer_sheets
 from crowdhawkes.reports.records import json_sheet
 from crowdhawkes.reports.sheet import (
     SAMPLE_ROWS,
@@ -37,6 +38,9 @@ ENCODINGS = (
 )  # fmt: skip
 HEAD_BYTES = 1_000_000
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PAR1", b"SQLite format", b"\xd0\xcf\x11\xe0")
+"""How a zip, an empty zip, Parquet, a GeoPackage and an old Excel workbook start."""
+_DAMAGE = (OSError, EOFError, RecursionError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 Input = str | Path | IO[bytes] | pd.DataFrame
@@ -54,8 +58,8 @@ def open_sheets(file: str | Path | IO[bytes], name: str, closing: ExitStack) -> 
             )
         limits.check_bytes(path.stat().st_size)
         if path.suffix.lower() == ".shp":
-            return _layers(name, path)
-        return _sheets(name, partial(path.open, "rb"), closing)
+            return layer_sheets(name, path)
+        return _sheets(name, lambda: path.open("rb"), closing)
     if file.seekable():
         file.seek(0)
     data = file.getvalue() if isinstance(file, io.BytesIO) else file.read(limits.MAX_BYTES + 1)
@@ -73,14 +77,9 @@ def naming(name: str) -> Iterator[None]:
     except InputError as error:
         error.args = (f"{name}: {error}",)
         raise
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        zipfile.BadZipFile,
-        pa.ArrowException,
-        RecursionError,
-    ) as error:
+    except NotImplementedError as error:
+        raise InputError(f"{name} is packed in a way that cannot be read. Unpack it.") from error
+    except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or "it is damaged or incomplete"
         raise InputError(f"{name} cannot be read: {cause.lower()}.") from error
 
@@ -92,9 +91,7 @@ def _sheets(name: str, opener: Opener, closing: ExitStack, packed: bool = False)
         raise InputError("It is empty.")
     if head.startswith(b"\x1f\x8b") and not packed:
         return _sheets(name, lambda: io.BufferedReader(_Gunzip(opener())), closing, packed=True)
-    if not head.startswith(
-        (b"PK\x03\x04", b"PK\x05\x06", b"PAR1", b"SQLite format", b"\xd0\xcf\x11\xe0")
-    ):
+    if not head.startswith(_SIGNATURES):
         return [_text(name, head, opener)]
     stream = closing.enter_context(opener())
     if packed:  # These formats are read by jumping about, which a packed stream cannot do.
@@ -102,7 +99,7 @@ def _sheets(name: str, opener: Opener, closing: ExitStack, packed: bool = False)
     if head.startswith(b"PAR1"):
         return [_parquet(name, stream)]
     if head.startswith(b"SQLite"):
-        return _layers(name, getattr(stream, "name", None) or stream.read())
+        return layer_sheets(name, getattr(stream, "name", None) or stream.read())
     if head.startswith(b"PK"):
         archive = closing.enter_context(zipfile.ZipFile(stream))
         is_workbook = not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
@@ -116,21 +113,25 @@ def _sheets(name: str, opener: Opener, closing: ExitStack, packed: bool = False)
     return _worksheets(name, stream)
 
 
-class _Gunzip(gzip.GzipFile):
+class _Gunzip(io.RawIOBase):
     """Stops as soon as what it has unpacked shows that the whole would be over the limit."""
 
     def __init__(self, packed: IO[bytes]) -> None:
-        self.packed, self.packed_size = packed, packed.seek(0, io.SEEK_END)
+        self.packed, self.size = packed, packed.seek(0, io.SEEK_END)
         packed.seek(0)
-        super().__init__(fileobj=packed, mode="rb")
+        self.unpacked = gzip.GzipFile(fileobj=packed, mode="rb")
 
-    def read(self, size: int | None = -1) -> bytes:
-        data = super().read(size)
-        limits.check_bytes(self.tell() * self.packed_size / max(1, self.packed.tell()))
-        return data
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.unpacked.readinto(buffer)
+        limits.check_bytes(self.unpacked.tell() * self.size / self.packed.tell())
+        return count
 
     def close(self) -> None:
         super().close()
+        self.unpacked.close()
         self.packed.close()
 
 
@@ -153,7 +154,9 @@ def _text(name: str, head: bytes, opener: Opener) -> Sheet:
     opening = "".join(start[:200].split())
     if opening.lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("It is a web page or XML, not a table. Export it as CSV.")
-    is_json = opening.startswith(('{"', "[{", "[]", "{}", "\x1e{"))
+    is_json = opening.startswith(('{"', "[{", "[]", "{}")) or name.lower().endswith(
+        ("json", "jsonl")
+    )
     return (json_sheet if is_json else delimited_sheet)(name, start, open_text)
 
 
@@ -181,7 +184,7 @@ def _members(archive: zipfile.ZipFile, closing: ExitStack) -> list[Sheet]:
                         repacked.writestr(
                             f"layer{part.suffix.lower()}", archive.read(members[part])
                         )
-            sheets += _layers(path.name, alone.getvalue())
+            sheets += layer_sheets(path.name, alone.getvalue())
     if not sheets:
         raise InputError("The archive holds no CSV file, shapefile or other table.")
     return sheets
@@ -201,7 +204,10 @@ def _parquet(name: str, stream: IO[bytes]) -> Sheet:
         return frame_sheet(name, geopandas.read_parquet(stream, columns=header))
 
     def load(wanted: list[str]) -> Rows:
-        return Rows(file.read(wanted).to_pandas(ignore_metadata=True), file.metadata.num_rows)
+        return Rows(
+            file.read(wanted).to_pandas(ignore_metadata=True, date_as_object=False),
+            file.metadata.num_rows,
+        )
 
     first = next(file.iter_batches(SAMPLE_ROWS, columns=header), None) or file.read(header)
     return sheet(name, first.to_pandas(ignore_metadata=True), load)
@@ -230,48 +236,3 @@ def _worksheets(name: str, stream: IO[bytes]) -> list[Sheet]:
     if not sheets:
         raise InputError("It has no rows.")
     return sheets
-
-
-def _layers(name: str, source: str | Path | bytes) -> list[Sheet]:
-    """The layers of a GeoPackage or shapefile."""
-    import pyogrio
-
-    def read(layer: str, columns: list[str], **options: Any) -> pd.DataFrame:
-        with _gdal():
-            return pyogrio.read_dataframe(
-                source, layer=layer, columns=columns, datetime_as_string=True, **options
-            )
-
-    def load(layer: str, wanted: list[str]) -> Rows:
-        cells = pd.DataFrame(read(layer, wanted, read_geometry="geometry" in wanted))
-        return Rows(cells, len(cells))
-
-    with _gdal():
-        layers = {
-            layer: pyogrio.read_info(source, layer=layer)
-            for layer, _ in pyogrio.list_layers(source)
-        }
-    sheets = []
-    for layer, about in layers.items():
-        limits.check_rows(about["features"])
-        sample = pd.DataFrame(read(layer, readable(about["fields"]), max_features=SAMPLE_ROWS))
-        title = name if len(layers) == 1 else f'layer "{layer}"'
-        sheets.append(sheet(title, sample, partial(load, layer)))
-    return sheets
-
-
-@contextmanager
-def _gdal() -> Iterator[None]:
-    import warnings
-
-    from pyogrio.errors import DataLayerError, DataSourceError
-
-    try:
-        # GDAL remarks on such things as a GeoPackage in memory having no extension.
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (DataSourceError, DataLayerError) as error:
-        raise InputError(
-            "It is not a whole GeoPackage or shapefile. A shapefile needs its .shp, .shx and .dbf "
-            "files together, in one folder or zip."
-        ) from error

@@ -3,7 +3,9 @@
 from crowdhawkes.errors import InputError
 
 MAX_ROWS = 20_000_000
-MAX_COLUMNS = 2_000
+MAX_RAGGED_ROWS = 2_000_000
+"""Of a text file's rows that have more or fewer cells than its header, and are mended singly."""
+MAX_COLUMNS = 1_000
 MAX_BYTES = 5_000_000_000
 """Of one file, packed or unpacked."""
 MAX_WHOLE_BYTES = 500_000_000
@@ -13,6 +15,11 @@ MAX_WHOLE_BYTES = 500_000_000
 def check_rows(rows: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"There are more than {MAX_ROWS:,} rows. Export a shorter period.")
+
+
+def check_columns(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"There are more than {MAX_COLUMNS:,} columns. Export fewer.")
 
 
 def check_bytes(size: float, *, whole: bool = False) -> None:

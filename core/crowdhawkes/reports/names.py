@@ -6,7 +6,7 @@ run words together (``DATEOCCUR``) and shapefiles cut them short (``x_coordina``
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 Clues = Mapping[str, float]
@@ -15,7 +15,7 @@ Clues = Mapping[str, float]
 YEAR = r"year|\byr\b|\bani?o\b|annee|jahr|jaar"
 MONTH = r"month|\bmon?\b|\bmes\b|mois|monat|maand"
 DAY = r"day|\bdia\b|jour|\btag\b|\bdag\b"
-HOUR = r"hour|\bhr\b|\bhora|heure|stunde|\buur\b|\bora\b"
+HOUR = r"hour|\bhr\b|(franja )?\bhora(ri[ao])?|heure|stunde|\buur\b|\bora\b"
 MINUTE = r"minut[eo]|\bmin\b"
 CLOCK = rf"time|tm\b|zeit|tijd|clock|{HOUR}"
 DATE = r"date?|dt\b|stamp|fecha|datum|\bdata\b|\bts\b|\b(at|on|when)\b|epoch"
@@ -33,10 +33,9 @@ STAGE: Clues = {
 }
 """Which moment of a report's life a time marks. When it happened comes first."""
 
-LONGITUDE = (
-    r"longit|(\b|geo|gps|wgs ?84 ?)(lon|long|lng)\b(?! (desc|name|text))|langengrad|经度|経度"
-)
-LATITUDE = r"latit|(\b|geo|gps|wgs ?84 ?)lat\b|breitengrad|纬度|緯度"
+_BEFORE = r"(\b|geo|gps|data|wgs ?84 ?)"
+LONGITUDE = rf"longit[a-z]*|{_BEFORE}(long?|lng)\b(?! (desc|name|text))|\blange(ngrad)?\b|[经経]度"
+LATITUDE = rf"latit[a-z]*|{_BEFORE}lat\b|\bbreite(ngrad)?\b|[纬緯]度"
 EASTING = r"\b(geo|point|map|utm|coord[a-z]*)?x(\b|co|block|pos)|easting|\beast\b|rechtswert"
 NORTHING = r"\b(geo|point|map|utm|coord[a-z]*)?y(\b|co|block|pos)|northing|\bnorth\b|hochwert"
 POINT = r"geo|point|punto|coord|locat|locali|position|wkt|shape|gps|lat ?lo?n|lo?ng? ?lat"
@@ -47,13 +46,13 @@ _ASIDE = (
     r"addr|unit|geometry|flag|bias|vehicle|property"
 )
 CATEGORY: Clues = {
-    r"^category$": 10,
     r"categor|kategor|rubri|\bcat\b": 4,
     r"offen[cs]|ofns|crime|\bcrm|delit|delikt|delict|infraction|straftat|reato|natur|problem": 3,
     r"service name|ucr|nibrs|legend|topic|charge|violation|reason|issue": 2.5,
     r"typ|tipo|class|group|kind|label|\bart\b": 2,
     r"desc|title": 1,
-    r"primary|major|main|general|parent|final|complaint|incident|call|event|request": 0.5,
+    r"primary|major|main|general|parent|final": 0.5,
+    r"complaint|incident|call|event|request": 1,
     r"sub|second|minor|detail|initial|original": -1,
     r"\b(id|key|no|num|number)\b": -4,
     _ASIDE: -6,
@@ -105,6 +104,13 @@ def weigh(name: str, clues: Clues) -> float:
 def stem(name: str, pattern: str = "$") -> str:
     """A name's letters less what ``pattern`` matches: what ``OCC_DATE`` and ``occTime`` share."""
     return re.sub(pattern, "", words(name)).replace(" ", "")
+
+
+def sibling(name: str, own: str, other: str, header: Iterable[str]) -> str | None:
+    """The column named as this one is, but for its part: ``occ_month`` beside ``occ_year``."""
+    shared = stem(name, own)
+    alike = (c for c in header if says(c, other) and stem(c, f"of (the )?month|{other}") == shared)
+    return next((column for column in alike if column != name), None)
 
 
 def is_demographic(name: str) -> bool:

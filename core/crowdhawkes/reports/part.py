@@ -9,16 +9,14 @@ from numpy.typing import NDArray
 
 from crowdhawkes.periods import SECONDS_PER_DAY
 from crowdhawkes.reports import names
-from crowdhawkes.reports.cells import as_numbers, as_text
-from crowdhawkes.reports.columns import date_parts, dates_in, sibling
+from crowdhawkes.reports.cells import Floats, as_labels, as_numbers, as_prose, as_text
+from crowdhawkes.reports.columns.when import date_parts, dates_in
 from crowdhawkes.reports.errors import SettingNeeded
-from crowdhawkes.reports.places import Places, centre, read_places, timezone_at
+from crowdhawkes.reports.places import NO_PLACE, Places, centre, read_places, timezone_at
 from crowdhawkes.reports.sheet import Rows, Sheet
 from crowdhawkes.reports.times import read_clock
 from crowdhawkes.settings import Columns, Settings
 
-NO_TIME = "no time"
-UNREADABLE_TIME = "an unreadable time"
 PLACEHOLDER_DATES = (-25_569, -25_568, -25_567, -24_107, 0)
 """What databases and spreadsheets write for no date: around 1 January 1900, 1904 and 1970."""
 
@@ -30,71 +28,77 @@ class Part:
     table: pd.DataFrame
     columns: Columns
     length: int
-    skipped: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str]
+    timezone: str | None
+    day_first: bool | None
+    months_only: bool
     examples: dict[str, str] = field(default_factory=dict)
     """Reason → a cell that was skipped for it."""
     notes: list[str] = field(default_factory=list)
-    timezone: str | None = None
-    day_first: bool | None = None
-    months_only: bool = False
 
 
 def read_part(sheet: Sheet, columns: Columns, settings: Settings, needs_places: bool) -> Part:
     """Read the given columns. Rows with no place are kept only if ``needs_places`` is false."""
     assert columns.time
     dates = date_parts(columns.time, sheet.sample)
-    minute = columns.clock and sibling(columns.clock, names.HOUR, names.MINUTE, sheet.sample)
+    minute = columns.clock and names.sibling(columns.clock, names.HOUR, names.MINUTE, sheet.sample)
     wanted = [name for name in (*dict(columns).values(), *dates, minute) if name]
     rows = sheet.load(list(dict.fromkeys(wanted)))
     cells = rows.cells
-    part = Part(pd.DataFrame({"row": cells.index}), columns, rows.length)
-    part.skipped["more cells than the header"] = rows.broken
-
     times = dates_in(cells, dates, settings.day_first)
-    part.day_first, part.months_only, part.timezone = (
-        times.day_first,
-        times.months_only,
-        settings.timezone,
-    )
-    places = _places(rows, part, settings, needs_places, bool(times.zoned.any()))
-    if times.zoned.any() and not part.timezone and places and not np.isnan(places.lon).all():
+    part = Part(
+        pd.DataFrame({"row": cells.index}), columns, rows.length, Counter(rows.broken),
+        settings.timezone, times.day_first, times.months_only,
+    )  # fmt: skip
+
+    needs_zone = not settings.timezone and bool(times.zoned.any())
+    places = _places(rows, part, settings, needs_places) if needs_places or needs_zone else None
+    if needs_zone and places and not np.isnan(places.lon).all():
         part.timezone = timezone_at(*centre(places.lon, places.lat))
         part.notes.append(
-            f"Times were converted to {part.timezone}, where the reports are. If that is wrong, give the time zone."
+            f"Times were converted to {part.timezone}, where the reports are. If that is wrong, "
+            "give the time zone."
         )
+    # Rows that need a place and have none are about to be skipped, so any zone will do for them.
     seconds = times.wall_clock(part.timezone or ("UTC" if needs_places else None))
+    part.table["time"] = _with_clock(seconds, cells, part, minute) if columns.clock else seconds
+
     unreadable = np.isnan(seconds)
     empty = np.isin(times.seconds / SECONDS_PER_DAY, PLACEHOLDER_DATES)
     empty[unreadable] = as_text(cells[columns.time][unreadable]) == ""
-    if columns.clock:
-        clock = read_clock(cells[columns.clock])
-        clock += 60 * np.nan_to_num(as_numbers(cells[minute])) if minute else 0
-        seconds = np.where(np.isnan(clock), seconds, seconds - seconds % SECONDS_PER_DAY + clock)
-        if unknown := np.isnan(clock[~unreadable]).sum():
-            part.notes.append(
-                f'In {unknown:,} of the rows "{columns.clock}" gives no time of day, so they count as midnight.'
-            )
-    part.table["time"] = seconds
-
-    problems = {NO_TIME: (empty, None), UNREADABLE_TIME: (unreadable, columns.time)}
-    if needs_places and places:
+    problems = {"no time": (empty, None), "an unreadable time": (unreadable, columns.time)}
+    if not needs_places:
+        part.columns = part.columns.model_copy(update={"lon": None, "lat": None})
+    elif places:
         part.table["lon"], part.table["lat"] = places.lon, places.lat
         problems |= {reason: (which, columns.lon) for reason, which in places.problems.items()}
-    elif needs_places:
-        problems["empty coordinates"] = (np.ones(len(cells), dtype=bool), None)
     else:
-        part.columns = part.columns.model_copy(update={"lon": None, "lat": None})
-    for role in ("text", "category", "address"):
+        problems[NO_PLACE] = (np.ones(len(cells), dtype=bool), None)
+    if columns.text:
+        part.table["text"] = as_prose(cells[columns.text]).array
+    for role in ("category", "address"):
         if name := getattr(columns, role):
-            part.table[role] = as_text(cells[name]).array
+            part.table[role] = as_labels(cells[name])
     _leave_out(part, problems, cells)
     return part
 
 
-def _places(rows: Rows, part: Part, settings: Settings, needed: bool, zoned: bool) -> Places | None:
-    """The places, if the model needs them or they can tell the time zone."""
+def _with_clock(dates: Floats, cells: pd.DataFrame, part: Part, minute: str | None) -> Floats:
+    clock = read_clock(cells[part.columns.clock])
+    if minute:
+        clock += 60 * np.nan_to_num(as_numbers(cells[minute]))
+    if unknown := (np.isnan(clock) & ~np.isnan(dates)).sum():
+        part.notes.append(
+            f'"{part.columns.clock}" gives no time of day in {unknown:,} of the rows, so they '
+            "count as midnight."
+        )
+    return np.where(np.isnan(clock), dates, dates - dates % SECONDS_PER_DAY + clock)
+
+
+def _places(rows: Rows, part: Part, settings: Settings, needed: bool) -> Places | None:
+    """The places, if any. Where they only tell the time zone, they are not worth a refusal."""
     lon, lat = part.columns.lon, part.columns.lat
-    if not (lon and lat and (needed or (zoned and not settings.timezone))):
+    if not (lon and lat):
         return None
     chosen = (settings.columns.lon, settings.columns.lat) == (lon, lat) and lon != lat
     try:
@@ -106,10 +110,10 @@ def _places(rows: Rows, part: Part, settings: Settings, needed: bool, zoned: boo
         return None
     if places.swapped:
         part.columns = part.columns.model_copy(update={"lon": lat, "lat": lon})
-        if lon != lat and names.says(lon, f"{names.LONGITUDE}|{names.EASTING}"):
+        if lon == lat or names.says(lon, f"{names.LONGITUDE}|{names.EASTING}"):
             part.notes.append(
-                f'"{lon}" was read as latitude and "{lat}" as longitude, because the other way '
-                "round the reports lie where nobody lives."
+                "Longitude and latitude were swapped, because as given they put the reports where "
+                "nobody lives. If the reports really are at sea, choose both columns yourself."
             )
     return places
 

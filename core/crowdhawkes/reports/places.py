@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from crowdhawkes.reports.cells import as_arrow, as_numbers, as_text
+from crowdhawkes.reports.cells import Floats, as_arrow, as_numbers, as_text
 from crowdhawkes.reports.errors import SettingNeeded
+from crowdhawkes.reports.names import says
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
-Floats = NDArray[np.float64]
-
+NO_PLACE = "empty coordinates"
 NEAR = 2.0
 """Points within this many degrees of each other may be in one city."""
 INHABITED = (-60, 80)
@@ -30,11 +30,14 @@ _POINTS = (
     rf"coordinates\W+?(?:array\W+?)?(?P<x>{_N})[,\s]+(?P<y>{_N})",
     rf"(?s)lat[a-z]*\W+?(?P<y>{_N}).*lo?n[a-z]*\W+?(?P<x>{_N})",
     rf"(?s)lo?n[a-z]*\W+?(?P<x>{_N}).*lat[a-z]*\W+?(?P<y>{_N})",
-    rf"^\(?(?P<y>{_COMMA_N})(?:[;,]?\s+|[;,])(?P<x>{_COMMA_N})\)?$",
-    rf"(?:^|[(\[])\s*(?P<y>{_N})°?(?:\s*[,;]\s*|\s+)(?P<x>{_N})°?\s*[)\]]?$",
     r"^\(?(?P<y>\d[^NS]*[NS])[,;\s]+(?P<x>\d[^EW]*[EW])\)?$",
 )
-"""Ways to write a point in one cell. A bare pair has the latitude first."""
+"""Ways to write a point in one cell that say which axis is which."""
+_PAIRS = (
+    rf"^\(?(?P<y>{_COMMA_N})(?:[;,]?\s+|[;,])(?P<x>{_COMMA_N})\)?$",
+    rf"(?:^|[(\[])\s*(?P<y>{_N})°?(?:\s*[,;]\s*|\s+)(?P<x>{_N})°?\s*[)\]]?$",
+)
+"""Bare pairs have the latitude first, unless they are projected or their name says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,13 @@ def read_points(cells: pd.Series) -> tuple[Floats, Floats]:
     codes, spellings = pd.factorize(as_text(cells))
     text = as_arrow(pd.Series(spellings, dtype="str"))
     x, y = np.full((2, len(text)), np.nan)
-    for pattern in _POINTS:
+    lon_first = says(str(cells.name), r"(lon[a-z]*|lng) ?lat|\bx ?y\b")
+    for pattern in (*_POINTS, *_PAIRS):
         if len(left := np.flatnonzero(np.isnan(x))):
             found = pc.extract_regex(text.take(left), pattern)
-            x[left], y[left] = (
-                as_numbers(pc.struct_field(found, axis).to_pandas()) for axis in "xy"
-            )
+            a, b = (as_numbers(pc.struct_field(found, axis).to_pandas()) for axis in "xy")
+            turn = (pattern in _PAIRS) & (lon_first | (np.abs(b) > 360))
+            x[left], y[left] = np.where(turn, b, a), np.where(turn, a, b)
     return x[codes], y[codes]
 
 
@@ -96,7 +100,7 @@ def read_places(
         x = np.where((x > 180) & (x <= 360), x - 360, x)
     impossible = ~((np.abs(x) <= 180) & (np.abs(y) < 90))
     problems = {
-        "empty coordinates": empty,
+        NO_PLACE: empty,
         "unreadable coordinates": missing,
         "placeholder coordinates, such as 0/0": placeholder,
         "coordinates off the map": impossible,
@@ -133,21 +137,22 @@ def _some(x: Floats, y: Floats) -> Floats:
 
 
 def _in_one_city(x: Floats, y: Floats) -> bool:
-    return bool(near(*_some(x, y).T, centre(x, y)).mean() > 0.5)  # type: ignore[call-arg]
+    some_x, some_y = _some(x, y).T
+    return bool(near(some_x, some_y, centre(x, y)).mean() > 0.5)
 
 
 def _placeholders(x: Floats, y: Floats) -> NDArray[np.bool_]:
     """0/0 always. Other round numbers (-1/-1, 0/41.8, 999/999) where far from one city's points."""
-    nines = np.isin(np.abs(x), [0, 1, 999, 9999, 99999, 999999, 9999999]) & (x == y)
+    never_real = np.isin(np.abs(x), [0, 1, 999, 9999, 99999, 999999, 9999999]) & (x == y)
     round_ = (x == 0) | (y == 0) | ((x == y) & (x == np.floor(x))) | (np.abs(y) == 90)
     real_x = np.where(round_, np.nan, x)
     if not round_.any() or np.isnan(real_x).all():
-        return nines
+        return never_real
     if _are_projected(real_x, y):
         return round_
     if _in_one_city(real_x, y):
-        return nines | (round_ & ~near(x, y, centre(real_x, y)))
-    return nines
+        return never_real | (round_ & ~near(x, y, centre(real_x, y)))
+    return never_real
 
 
 def _are_projected(x: Floats, y: Floats) -> bool:
@@ -187,12 +192,11 @@ def _to_degrees(x: Floats, y: Floats, system: "CRS") -> tuple[Floats, Floats]:
     west, south, east, north = (
         system.area_of_use.bounds if system.area_of_use else (-180, -90, 180, 90)
     )
-    middle = centre(x, y)
-    for order in (1, -1):
-        lon, lat = convert(*middle[::order])
-        width = (east - west) % 360 or 360
+    width = (east - west) % 360 or 360
+    for easting, northing in ((x, y), (y, x)):
+        lon, lat = convert(*centre(easting, northing))
         if (lon - west + NEAR) % 360 <= width + 2 * NEAR and south - NEAR <= lat <= north + NEAR:
-            return convert(*(x, y)[::order])
+            return convert(easting, northing)
     raise SettingNeeded(
         f"The coordinates lie outside the region that {system.name} covers, so it cannot be "
         "their coordinate system. Give the right one with --crs.",
@@ -203,7 +207,8 @@ def _to_degrees(x: Floats, y: Floats, system: "CRS") -> tuple[Floats, Floats]:
 def _are_swapped(x: Floats, y: Floats, trust_axes: bool) -> bool:
     lon, lat = centre(x, y)
     south, north = INHABITED
-    if np.mean(np.abs(_some(x, y)) > 90, axis=0) @ [-1, 1] > 0.1:
+    x_beyond_pole, y_beyond_pole = np.mean(np.abs(_some(x, y)) > 90, axis=0)
+    if y_beyond_pole > x_beyond_pole + 0.1:
         return True
     if not south < lon < north:
         return False

@@ -106,7 +106,8 @@ def _read(tables: list[Choice], settings: Settings) -> list[Part]:
             if needs_places and bool(table.columns.lon) != bool(table.columns.lat):
                 role = "lat" if table.columns.lon else "lon"
                 raise SettingNeeded(
-                    f"Only one coordinate was found. Name the other with --{role}, or use --time-only.",
+                    f"Only one coordinate was found. Name the other with --{role}, or use "
+                    "--time-only.",
                     role,
                 )
             limits.check_rows(sum(part.length for part in parts.values()))
@@ -153,24 +154,15 @@ def _nothing_usable(name: str, skipped: Counter[str], parts: list[Part]) -> Inpu
         return InputError(f"{name} has no rows.")
     reason, count = skipped.most_common(1)[0]
     total = skipped.total()
-    which = (
-        "its one row has"
-        if total == 1
-        else f"all {total:,} rows have"
-        if count == total
-        else f"no row can be used, and {count:,} of {total:,} have"
-    )
+    which = f"no row can be used, and {count:,} of {total:,} have"
+    if count == total:
+        which = "its one row has" if total == 1 else f"all {total:,} rows have"
     example = next((f" ({part.examples[reason]})" for part in parts if reason in part.examples), "")
-    if "coordinates" in reason:
-        setting, cure = (
-            "time_only",
-            "Use --time-only to model the times alone, or name other columns with --lon and --lat.",
-        )
-    else:
-        setting, cure = (
-            "time",
-            "Name the column of dates with --time, or write them as in 2024-01-31 14:30.",
-        )
+    setting = "time_only" if "coordinates" in reason else "time"
+    cure = {
+        "time_only": "Use --time-only to model the times alone, or choose --lon and --lat.",
+        "time": "Name the column of dates with --time, or write them as in 2024-01-31 14:30.",
+    }[setting]
     return NoUsableRows(f"{name}: {which} {reason}{example}. {cure}", setting, dict(skipped))
 
 
@@ -184,7 +176,8 @@ def _unswap_rows(table: pd.DataFrame) -> list[str]:
         return []
     table["lon"], table["lat"] = np.where(swapped, lat, lon), np.where(swapped, lon, lat)
     return [
-        f"Longitude and latitude were the wrong way round in {swapped.sum():,} of the rows, and were swapped back."
+        f"Longitude and latitude were the wrong way round in {swapped.sum():,} of the rows, and "
+        "were swapped back."
     ]
 
 

@@ -11,7 +11,7 @@ from crowdhawkes.errors import InputError
 from crowdhawkes.reports import limits
 from crowdhawkes.reports.sheet import SAMPLE_ROWS, Rows, Sheet, sheet
 
-BATCH_ROWS = 100_000
+BATCH_ROWS = 10_000
 _WRAPPERS = ("properties", "attributes", "fields")
 _LISTS = ("features", "records", "results", "data", "items", "rows", "service_requests")
 
@@ -61,20 +61,22 @@ def _records_sheet(
     name: str, records: Callable[[], Iterable[Any]], crs: str | None = None
 ) -> Sheet:
     def load(wanted: list[str]) -> Rows:
-        rows = ([fields.get(column) for column in wanted] for fields in map(flatten, records()))
-        batches = [pd.DataFrame(columns=wanted, dtype="str")]
-        while batch := list(itertools.islice(rows, BATCH_ROWS)):
-            batches.append(pd.DataFrame(batch, columns=wanted, dtype=object).astype("str"))
-            limits.check_rows(sum(map(len, batches)))
-        cells = pd.concat(batches, ignore_index=True)
-        return Rows(cells, len(cells), crs=crs)
+        numbered = enumerate(records())
+        batches, length = [pd.DataFrame(columns=wanted, dtype="str")], 0
+        while batch := list(itertools.islice(numbered, BATCH_ROWS)):
+            limits.check_rows(length := length + len(batch))
+            rows = {row: flatten(record) for row, record in batch if isinstance(record, dict)}
+            columns = {name: [fields.get(name) for fields in rows.values()] for name in wanted}
+            batches.append(pd.DataFrame(columns, list(rows), dtype=object).astype("str"))
+        cells = pd.concat(batches)
+        return Rows(cells, length, {"invalid JSON": length - len(cells)}, crs)
 
     first = list(map(flatten, itertools.islice(records(), SAMPLE_ROWS)))
     return sheet(name, pd.DataFrame(first, dtype=object), load)
 
 
 def _lines(open_text: Callable[[], IO[str]]) -> Iterator[Any]:
-    """Each line's record. A line that has none, as when cut short, is an empty one."""
+    """Each line's record. A line that has none, as when cut short, gives ``None``."""
     with open_text() as text:
         for line in filter(str.strip, text):
             yield _parse(line)

@@ -26,8 +26,8 @@ class Rows(NamedTuple):
     cells: pd.DataFrame
     """Indexed by data row. Blank rows and broken ones are not in it."""
     length: int
-    broken: int = 0
-    """How many rows had more cells than there are columns."""
+    broken: dict[str, int] | None = None
+    """Reason → how many rows could not be taken apart."""
     crs: str | None = None
     """The coordinate system that the file declares."""
 
@@ -43,8 +43,7 @@ class Sheet:
 
 
 def sheet(name: str, sample: pd.DataFrame, load: Callable[[list[str]], Rows]) -> Sheet:
-    if sample.shape[1] > limits.MAX_COLUMNS:
-        raise InputError(f"It has more than {limits.MAX_COLUMNS:,} columns. Export fewer.")
+    limits.check_columns(sample.shape[1])
     text = {column: as_text(sample[column]) for column in readable(sample.columns)}
     return Sheet(name, pd.DataFrame(text).reset_index(drop=True), load)
 
@@ -59,7 +58,7 @@ def frame_sheet(name: str, frame: pd.DataFrame) -> Sheet:
     unused = not frame.columns.isin(frame.index.names).any()
     keep_index = unused and (any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex))
     frame = pd.DataFrame(frame).reset_index(drop=not keep_index)
-    frame.columns = pd.Index(distinct(map(str, frame.columns)))
+    frame.columns = pd.Index(distinct([str(column) for column in frame.columns]))
     sample = frame.iloc[:: len(frame) // SAMPLE_ROWS + 1]
     return sheet(name, sample, lambda wanted: Rows(frame[wanted], len(frame)))
 
@@ -71,7 +70,7 @@ def grid_sheet(name: str, rows: Sequence[Sequence[object]]) -> Sheet:
 
     def load(wanted: list[str], end: int | None = None) -> Rows:
         body = rows[start:end]
-        filled = np.flatnonzero([any(cell != "" for cell in row) for row in body])
+        filled = [i for i, row in enumerate(body) if any(cell != "" for cell in row)]
         places = {column: header.index(column) for column in wanted}
         cells = {column: [_spell(body[i][at]) for i in filled] for column, at in places.items()}
         return Rows(pd.DataFrame(cells, index=filled, dtype="str"), len(body))
@@ -122,8 +121,9 @@ def find_header(rows: list[list[str]]) -> tuple[list[str], int]:
     return distinct([*header, *[""] * (width - len(header))]), start
 
 
-def distinct(header: Iterable[str]) -> list[str]:
+def distinct(header: list[str]) -> list[str]:
     """Tidy names, where an empty one is ``column 3`` and a repeated one is ``Date (2)``."""
+    limits.check_columns(len(header))
     seen: dict[str, None] = {}
     for position, written in enumerate(header, 1):
         name = base = " ".join(written.replace("\ufeff", "").split()) or f"column {position}"

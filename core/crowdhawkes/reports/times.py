@@ -10,11 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from crowdhawkes.periods import SECONDS_PER_DAY
-from crowdhawkes.reports.cells import as_arrow, as_numbers, as_text
+from crowdhawkes.reports.cells import Floats, as_arrow, as_numbers, as_text
 from crowdhawkes.reports.errors import SettingNeeded
 from crowdhawkes.reports.stamps import Stamp, month_number, read_stamp
-
-Floats = NDArray[np.float64]
 
 YEARS = (1678, 2261)
 """Those that pandas can put in a time zone."""
@@ -22,7 +20,7 @@ SPREADSHEET_EPOCH = 25_569
 """1 January 1970 as a spreadsheet's day number."""
 TYPO_SHARE = 0.02
 """Up to this share of a column's dates may contradict its day and month order."""
-_CLOCK_AT_END = r"[T ]\d\d?:\d\d(:\d\d)? ?([AP]M|Z|UTC|[-+]\d\d:?(\d\d)?)?$"
+_CLOCK_AT_END = r"[T ]\d\d?:\d\d(:\d\d)?[ .a-zA-Z]{0,8}([-+]\d\d:?(\d\d)?)?$"
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def read_times(cells: pd.Series, day_first: bool | None = None) -> Times:
     return replace(spelled, months_only=spelled.months_only and counted.months_only).within_years()
 
 
-def join_parts(year: pd.Series, month: pd.Series, day: pd.Series | None) -> Times:
+def join_parts(year: pd.Series, month: pd.Series, day: pd.Series | None = None) -> Times:
     """Dates from a column each for the year, the month (number or name) and perhaps the day."""
     codes, names = pd.factorize(as_text(month))
     months = np.fmax(as_numbers(month), np.array([*map(month_number, names)])[codes])
@@ -101,7 +99,10 @@ def read_clock(cells: pd.Series) -> Floats:
         return cells.dt.total_seconds().to_numpy()
     codes, spellings = pd.factorize(as_text(cells))
     text = pd.Series(spellings)
-    numbers = as_numbers(text.str.replace(r"(?i)\s*h(rs)?$", "", regex=True))
+    text = text.str.replace(r"(?i)\s*h(rs)?$", "", regex=True)
+    if not text.str.match(r"0[.,]\d").any():  # A spreadsheet may write military time as 1,430.
+        text = text.str.replace(r"^([12])[.,\pZ](\d{3})$", r"\1\2", regex=True)
+    numbers = as_numbers(text)
     seconds = np.array([read_stamp(spelling).seconds for spelling in text], dtype=np.float64)
     if (bare := numbers >= 0).any():
         padded = bool(text[bare].str.fullmatch(r"\d{4}").any())
@@ -196,7 +197,7 @@ def _year_comes_first(first: Floats, second: Floats, third: Floats) -> bool:
     """Whether 24-01-05 is in 2024: the last number then varies as days do, and the first hardly."""
     if third.max() > 31 or second.max() > 12 or first.min() <= 12:
         return False
-    return len(set(third)) > max(3, 2 * len(set(first))) and np.ptp(first) < np.ptp(third)
+    return len(set(third)) > max(3, 2 * len(set(first))) and bool(np.ptp(first) < np.ptp(third))
 
 
 def _settle_order(
@@ -212,7 +213,8 @@ def _settle_order(
         one, other = spellings[day_first.argmax()], spellings[month_first.argmax()]
         problem = f'has both "{one}" and "{other}", so its order of day and month is unclear'
     elif (differing := counts * (first != second)).any():
-        problem = f'does not show whether "{spellings[differing.argmax()]}" has the day or the month first'
+        example = spellings[differing.argmax()]
+        problem = f'does not show whether "{example}" has the day or the month first'
     else:
         return None
     raise SettingNeeded(

@@ -1,0 +1,1 @@
+"""Which column holds what, judged from its name and a sample of its values."""
