@@ -1,14 +1,13 @@
 """The shipped example: Port Averly, a fictional town whose reports are all simulated."""
 
 import json
-from dataclasses import replace
 
 import shapely
 
 from crowdhawkes.bundled import DATA
 from crowdhawkes.reports.read import read_reports
 from crowdhawkes.reports.table import Reports
-from crowdhawkes.settings import Area, Settings
+from crowdhawkes.settings import Area, Columns, Settings
 
 NAME = "Port Averly (simulated)"
 FOLDER = DATA / "example_city"
@@ -19,7 +18,17 @@ STREETS = FOLDER / "streets.geojson"
 
 def example_city() -> Reports:
     """Two years of simulated reports, with narratives, from a fictional town."""
-    return replace(read_reports(REPORTS), name=NAME)
+    named = Columns(
+        time="time",
+        clock="",
+        lon="lon",
+        lat="lat",
+        text="text",
+        category="category",
+        address="address",
+    )
+    # Naming the columns spares every start-up the search for them.
+    return read_reports(REPORTS, Settings(columns=named), name=NAME)
 
 
 def example_settings() -> Settings:

@@ -139,7 +139,7 @@ def _curve(points: ArrayLike) -> LineString:
 
 def _share_out(banks: np.ndarray) -> list[Polygon]:
     """Each district's outline: the land on its bank of the river that is nearest its centre."""
-    outlines = {}
+    outlines: dict[District, Polygon] = {}
     for bank in banks:
         here = [district for district in DISTRICTS if bank.contains(Point(district.centre))]
         centres = shapely.MultiPoint([district.centre for district in here])
