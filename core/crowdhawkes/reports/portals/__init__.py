@@ -1,0 +1,1 @@
+"""Reports from open-data portals: Socrata, ArcGIS and Open311."""
