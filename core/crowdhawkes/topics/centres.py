@@ -21,9 +21,10 @@ FREE_SHARE = 0.03
 """A centre that draws this share of its topic's words costs nothing."""
 MEMORY = 20_000
 """The number of a topic's words over which it forgets."""
-SMOOTHING = 20
-ADOPT = 2
-PRIOR = 200
+LEAST_TO_ADOPT = 2
+"""A word must come up this often in one round to become a centre."""
+_UNSEEN_WORDS = 20
+"""Added to a total before a share is taken of it, since a share of a few words means little."""
 
 
 @dataclass(eq=False)
@@ -35,6 +36,9 @@ class Centres:
     """How many recent words each centre stands for."""
     seeded: NDArray[np.float64]
     """The weight that each started with and never falls below, which ties a topic to its name."""
+
+    def __len__(self) -> int:
+        return len(self.weights)
 
     @classmethod
     def at_words(
@@ -57,7 +61,7 @@ class Centres:
         apart = _apart(self.points.reshape(topics * places, -1), vectors)
         costs = np.where(self.weights > 0, 0, np.inf)
         if weighted:
-            shares = self.weights / (self.weights.sum(axis=1, keepdims=True) + SMOOTHING)
+            shares = self.weights / (self.weights.sum(axis=1, keepdims=True) + _UNSEEN_WORDS)
             costs += RARITY_COST * np.log(FREE_SHARE / shares.clip(1e-9, FREE_SHARE))
         apart += costs.astype(np.float32).reshape(-1, 1)
         nearest = apart.reshape(topics, places, -1).min(axis=1).T
@@ -78,12 +82,12 @@ class Centres:
         weights[:] = seeded + (weights - seeded) * np.exp(-counts.sum() / MEMORY) + drawn
         points += (pull @ vectors - drawn[:, None] * points) / np.maximum(weights, 1)[:, None]
 
-        newcomers = np.flatnonzero(~is_close & (counts >= ADOPT))
+        newcomers = np.flatnonzero(~is_close & (counts >= LEAST_TO_ADOPT))
         newcomers = newcomers[np.argsort(-counts[newcomers], kind="stable")]
         spare = np.flatnonzero(seeded == 0)
         spare = spare[np.argsort(weights[spare], kind="stable")][: len(newcomers)]
         newcomers = newcomers[: len(spare)]
-        wins = counts[newcomers] / (counts.sum() + PRIOR) > weights[spare] / weights.sum()
+        wins = counts[newcomers] / (counts.sum() + _UNSEEN_WORDS) > weights[spare] / weights.sum()
         newcomers, spare = newcomers[wins], spare[wins]
         points[spare] = vectors[newcomers]
         weights[spare] = np.maximum(weights[spare], counts[newcomers])

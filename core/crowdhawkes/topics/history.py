@@ -85,6 +85,20 @@ class TopicHistory:
         counts = self.counts.between(first, self.reports_before(day))
         return [self.counts.words[best].tolist() for best in top_words(counts, count, ranking)]
 
+    def summary(self, day: float = np.inf) -> pd.DataFrame:
+        """Each topic's ``reports``, and the category most are ``filed_as`` with its ``share``.
+
+        Topics drift from their seeds, and those two show when a name no longer fits.
+        """
+        labels = self.labels[: self.reports_before(day)]
+        summary = pd.DataFrame({"reports": np.bincount(labels, minlength=len(self.names))})
+        if not (isinstance(self.model, Sowmd) and self.reports.has_categories):
+            return summary
+        categories = self.reports.table["category"].iloc[: len(labels)]
+        filed = pd.DataFrame({"topic": labels, "filed_as": categories.astype("str")}).value_counts()
+        filed = filed.reset_index().drop_duplicates("topic").set_index("topic")
+        return summary.assign(filed_as=filed["filed_as"], share=filed["count"] / summary["reports"])
+
     def keyword_change(self, day: float, topic: int, count: int = 16) -> pd.DataFrame:
         """The share of a topic's reports that use each word, in up to 16 equal periods.
 

@@ -1,9 +1,10 @@
 """How good topics are: coherence, diversity and agreement with categories, beside LDA's."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,7 @@ from crowdhawkes.topics.keywords import Ranking, WordCounts, top_words
 from crowdhawkes.topics.sowmd import Sowmd
 from crowdhawkes.topics.tokens import Bags
 
-if TYPE_CHECKING:
-    from gensim.models import LdaModel
-
+LDA, LDA_WHOLE = "LDA", "LDA, one topic a report"
 KEYWORDS = 10
 WINDOW = 10
 MAX_REPORTS = 50_000
@@ -34,29 +33,34 @@ class Quality:
     """``model``, ``ranking``, ``topic``, ``reports``, ``keywords``, ``uci``, ``npmi``."""
 
 
-def topic_quality(history: TopicHistory, day: float = np.inf, lda: bool = False) -> Quality:
+def topic_quality(
+    history: TopicHistory, day: float = np.inf, lda: bool = False, since: float = -np.inf
+) -> Quality:
     """Score the topics before ``day``, and with ``lda`` gensim's LDA on the same words.
 
-    Every model is treated alike: a report goes to one topic, whose keywords are ranked from its
-    reports. Other is no topic and has no coherence, but its reports count towards agreement.
+    Every model's keywords are ranked alike, from its (topic, word) counts. LDA shares a report's
+    words among topics, as in M&B's Table I, so it is also scored with each report given whole to
+    its likeliest topic, as ours are. Other has no coherence, but counts towards agreement.
     """
     end = history.reports_before(day)
-    latest = slice(max(end - MAX_REPORTS, 0), end)
+    latest = slice(max(end - MAX_REPORTS, history.reports_before(since)), end)
     bags = history.bags[latest]
     if not len(bags.words):
         raise InputError("Topic quality is measured on text, and there is none before this date.")
     topics = max(len(history.names) - 1, 1)
-    labelled = {
-        "SOWMD" if isinstance(history.model, Sowmd) else "Categories": history.labels[latest]
-    }
+    labels = history.labels[latest]
+    words = WordCounts(bags, labels, topics + 1, history.table)
+    own = "SOWMD" if isinstance(history.model, Sowmd) else "Categories"
+    fitted: dict[str, tuple[NDArray, NDArray]] = {own: (labels, words.between(0, len(bags)))}
     if lda:
-        labelled["LDA"] = lda_labels(bags, topics, history.settings.seed)
+        labels, shared = fit_lda(bags, topics, history.settings.seed)
+        whole = WordCounts(bags, labels, topics + 1, history.table).between(0, len(bags))
+        fitted |= {LDA: (labels, shared), LDA_WHOLE: (labels, whole)}
     categories = history.reports.table.iloc[latest].get("category")
 
     models, rows = [], []
-    for model, labels in labelled.items():
-        words = WordCounts(bags, labels, topics + 1, history.table)
-        counts, sizes = words.between(0, len(bags)), np.bincount(labels, minlength=topics)
+    for model, (labels, counts) in fitted.items():
+        sizes = np.bincount(labels, minlength=topics)
         agreement = np.nan if categories is None else nmi(categories, labels)
         for ranking in get_args(Ranking):
             keywords = top_words(counts, KEYWORDS, ranking)[:topics]
@@ -122,25 +126,22 @@ def _entropy(values: NDArray[np.integer]) -> float:
     return float(-shares @ np.log(shares))
 
 
-def fit_lda(corpus: list[list[tuple[int, int]]], topics: int, seed: int) -> "LdaModel":
-    """gensim's online LDA at its defaults, as in M&B, with several passes over a small corpus.
+def fit_lda(bags: Bags, topics: int, seed: int) -> tuple[NDArray[np.int32], NDArray]:
+    """gensim's LDA: each report's likeliest topic, and (topic, word) counts in the table's order.
 
-    gensim warns that fewer than ten updates, of 2,000 reports each, may not converge.
+    A report with no words gets the label after the last. The settings are gensim's own, except
+    that a small corpus gets several passes: with under ten updates it may not converge.
     """
     from gensim.models import LdaModel
 
-    passes = -(-10 // -(-len(corpus) // 2000))
-    return LdaModel(corpus, topics, passes=passes, eval_every=None, random_state=seed)
-
-
-def lda_labels(bags: Bags, topics: int, seed: int) -> NDArray[np.int32]:
-    """Each report's likeliest LDA topic; one with no words gets the label after the last."""
     corpus = as_corpus(bags)
-    likeliest = fit_lda(corpus, topics, seed).inference(corpus)[0].argmax(axis=1)
-    return np.where(bags.lengths > 0, likeliest, topics).astype(np.int32)
+    passes = math.ceil(10 / math.ceil(len(corpus) / 2000))
+    model = LdaModel(corpus, topics, passes=passes, eval_every=None, random_state=seed)
+    likeliest = model.inference(corpus)[0].argmax(axis=1)
+    return np.where(bags.lengths > 0, likeliest, topics).astype(np.int32), model.state.sstats
 
 
 def as_corpus(bags: Bags) -> list[list[tuple[int, int]]]:
-    """gensim's bags of words, numbering the words that occur in the order of their rows."""
+    """Bags as gensim takes them, with only the words that occur given a number."""
     ids = np.unique(bags.words, return_inverse=True)[1].tolist()
     return [list(Counter(ids[a:b]).items()) for a, b in pairwise(bags.starts.tolist())]

@@ -97,7 +97,7 @@ def _by_text(first: Reports | None, settings: Settings) -> Sowmd:
     if source in ("categories", "first_reports"):
         needed = "categories and known words" if source == "categories" else "known words"
         raise InputError(
-            f"The first {SEED_REPORTS:,} reports have no {needed} to seed topics from. "
+            f"The first reports have no {needed} to seed topics from. "
             "Use the built-in topics or your own seed words."
         )
     builtin = dict(list(builtin_topics().items())[: settings.topics])
@@ -110,10 +110,13 @@ def _from_categories(first: Reports, bags: Bags, table: WordTable, settings: Set
         return {}
     count = settings.topics or TOPICS_BY_TEXT
     categories = CategoryTopics.commonest(first.take(bags.lengths > 0), count, settings.groups)
-    topic_of_word = categories.predict(first)[bags.owners]
+    labels = np.where(first.table["category"].isna(), -1, categories.predict(first))
+    sizes = np.bincount(labels[(labels >= 0) & (bags.lengths > 0)], minlength=len(categories.names))
+    # Seeding Other from the remaining categories keeps their like out of the named topics.
+    seeds_other = settings.rule == "online" and len(sizes) > 1 and sizes[-1] >= sizes[:-1].min()
     return {
-        name: _commonest(bags.words[topic_of_word == topic], settings)
-        for topic, name in enumerate(categories.names[:-1])
+        name: _commonest(bags.words[labels[bags.owners] == topic], settings)
+        for topic, name in enumerate(categories.names if seeds_other else categories.names[:-1])
     }
 
 
@@ -122,7 +125,7 @@ def _from_first_reports(first: Reports, bags: Bags, table: WordTable, settings: 
     seeds: Seeds = {}
     for report in np.flatnonzero(bags.lengths):
         seed = _commonest(bags[report : report + 1].words, settings)
-        # Each word is weighed by how unusual it is in English, which the table's order tells.
+        # The table lists words commonest first, so the last rows are the most telling.
         telling = sorted(sorted(seed, reverse=True)[:3], key=list(seed).index)
         seeds.setdefault(", ".join(table.words[row] for row in telling).capitalize(), seed)
         if len(seeds) == (settings.topics or TOPICS_BY_TEXT):

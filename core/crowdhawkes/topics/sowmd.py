@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from crowdhawkes.errors import InputError
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import MAX_TOPICS, OTHER, Rule
-from crowdhawkes.topics import centres as C
-from crowdhawkes.topics.centres import Centres
+from crowdhawkes.topics.centres import PLACES, REACH, Centres
 from crowdhawkes.topics.tokens import Bags, Texts, encode, tokenise
 from crowdhawkes.topics.words import WordTable, builtin_table, load_table
 
@@ -19,10 +18,9 @@ MAX_SEED_WORDS = 200
 SEED_WEIGHT = 30.0
 """A word that someone chose counts as one seen this many times."""
 LONGEST_ROUND = 512
-MARGIN = 0.02
-PAPER_THRESHOLD = 1.27
+THRESHOLDS = {"online": REACH - 0.02, "paper": 1.2}
 _WORDS_AT_ONCE = 2048
-_REPORTS_AT_ONCE = 20_000
+_REPORTS_AT_ONCE = 5_000
 
 
 @dataclass(eq=False)
@@ -54,6 +52,8 @@ class Sowmd:
         table = table or builtin_table()
         seeds = {}
         for name, words in seed_words.items():
+            if name.strip().casefold() in ("", OTHER.casefold()):
+                raise InputError(f'Each topic needs a name, and "{OTHER}" is kept for the rest.')
             given = tokenise(words if isinstance(words, str) else " ".join(words))
             seeds[name] = {table.index[word]: SEED_WEIGHT for word in given if word in table.index}
             if not seeds[name]:
@@ -67,41 +67,44 @@ class Sowmd:
     def from_counts(
         cls, seeds: Mapping[str, Mapping[int, float]], table: WordTable, rule: Rule
     ) -> Self:
-        """Topics from each one's words, as row → times seen."""
-        if not 0 < len(seeds) <= MAX_TOPICS:
-            raise InputError(f"Give between 1 and {MAX_TOPICS} topics, not {len(seeds)}.")
-        if any(name.strip().casefold() in ("", OTHER.casefold()) for name in seeds):
-            raise InputError(f'Each topic needs a name, and "{OTHER}" is kept for the rest.')
+        """Topics from each one's words, as row → times seen. Other may have some too, if last."""
+        named = {name: seed for name, seed in seeds.items() if name != OTHER}
+        if not 0 < len(named) <= MAX_TOPICS:
+            raise InputError(f"Give between 1 and {MAX_TOPICS} topics, not {len(named)}.")
         if (places := max(map(len, seeds.values()))) > MAX_SEED_WORDS:
             raise InputError(f"Give each topic at most {MAX_SEED_WORDS} seed words, not {places}.")
         if rule == "online":
-            places = max(C.PLACES, places + C.PLACES // 4)
-        words = (tuple(table.words[row] for row in seed) for seed in seeds.values())
+            places = max(PLACES, places + PLACES // 4)
+        words = (tuple(table.words[row] for row in seed) for seed in named.values())
         centres = Centres.at_words(list(seeds.values()), table.vectors, places)
-        return cls((*seeds, OTHER), (*words, ()), table, rule, centres)
+        return cls((*named, OTHER), (*words, ()), table, rule, centres)
 
     @property
     def threshold(self) -> float:
         """A report that is on average farther than this from every topic goes to Other."""
-        return PAPER_THRESHOLD if self.rule == "paper" else C.REACH - MARGIN
+        return THRESHOLDS[self.rule]
 
     def distances(self, rows: NDArray[np.integer] | None = None) -> NDArray[np.float32]:
-        """Eq. 9's term for each word (or each of ``rows``) and topic; Other's is the threshold."""
+        """Eq. 9's term for each word (or each of ``rows``) and topic.
+
+        Other's is the threshold, or less where it has centres of its own. So a report's topic is
+        the column with the least sum over its words.
+        """
         vectors = self.table.vectors if rows is None else self.table.vectors[rows]
         table = np.full((len(vectors), len(self.names)), self.threshold, dtype=np.float32)
         for first in range(0, len(vectors), _WORDS_AT_ONCE):
             part = slice(first, first + _WORDS_AT_ONCE)
-            table[part, :-1] = self.centres.distances(vectors[part], self.rule == "online")
+            nearest = self.centres.distances(vectors[part], weighted=self.rule == "online")
+            table[part, : len(self.centres)] = nearest
+        table[:, -1] = table[:, -1].clip(max=self.threshold)
         return table
 
     def nearest_words(self, count: int = 300) -> list[list[str]]:
         """For each topic, the everyday words nearest its centres, nearest first."""
         rows = self.table.everyday
-        vectors = self.table.vectors[rows]
-        # Words beyond every topic's reach tie, and plain distance settles their order.
-        order = np.lexsort(
-            (self.centres.distances(vectors, False), self.distances(rows)[:, :-1]), axis=0
-        )
+        # Words beyond a topic's reach tie, and plain distance settles their order.
+        plain = self.centres.distances(self.table.vectors[rows], weighted=False)
+        order = np.lexsort((plain[:, : len(self.names) - 1], self.distances(rows)[:, :-1]), axis=0)
         return [*([self.table.words[row] for row in rows[by]] for by in order[:count].T), []]
 
     def classify(self, texts: Texts) -> NDArray[np.int32]:
@@ -131,7 +134,7 @@ class Sowmd:
             part = bags[done : done + length - self.seen % length]
             labels[done : done + len(part)] = topics = self._nearest_topics(part)
             words = np.repeat(topics.astype(np.int64), part.lengths) << 32 | part.words
-            self.pending = np.sort(np.concatenate([self.pending, words]))
+            self.pending = np.sort(np.r_[self.pending, words[words >> 32 < len(self.centres)]])
             self.seen, done = self.seen + len(part), done + len(part)
             if self.seen % length == 0:
                 self._end_round()
@@ -140,7 +143,7 @@ class Sowmd:
     def learn_words(self, topic: int, counts: Mapping[str, float]) -> None:
         """Move one topic's centres by the default rule, from word counts alone."""
         known = sorted(word for word in counts if word in self.table.index and counts[word] > 0)
-        if known and topic < len(self.names) - 1:
+        if known and topic < len(self.centres):
             vectors = self.table.vectors[[self.table.index[word] for word in known]]
             self.centres.absorb(topic, vectors, np.array([counts[word] for word in known]))
 
@@ -156,7 +159,7 @@ class Sowmd:
     def _end_round(self) -> None:
         pairs, counts = np.unique(self.pending, return_counts=True)
         vectors = self.table.vectors[pairs & 0xFFFFFFFF]
-        edges = np.searchsorted(pairs >> 32, np.arange(len(self.names)))
+        edges = np.searchsorted(pairs >> 32, np.arange(len(self.centres) + 1))
         for topic in np.flatnonzero(np.diff(edges)).tolist():
             own = slice(edges[topic], edges[topic + 1])
             self.centres.absorb(topic, vectors[own], counts[own])
