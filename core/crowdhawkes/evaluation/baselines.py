@@ -14,7 +14,7 @@ from crowdhawkes.hawkes.refitted import UNSEEN, Refitted, even_share
 from crowdhawkes.periods import Gap
 
 HALF_LIVES = np.array([10_000, 730, 365, 180, 90, 30])
-"""Of a report's weight on the map, in days. The first is plain counts, newest first among equals."""
+"""Of a report's weight on the map, in days. The first is plain counts, ties to the newest."""
 LEVEL_HALF_LIVES = np.array([10_000, 365, 90, 30, 14, 7, 3])
 """Of its weight in the citywide level."""
 HELD_OUT_DAYS = 365
@@ -105,7 +105,7 @@ class Counts(Refitted):
 
 
 class KernelDensity(Counts):
-    """Counts with each report blurred by a Gaussian, whose width is chosen along with the fading."""
+    """Counts with each report blurred by a Gaussian, whose width is chosen like the fading."""
 
     bandwidths = (0.1, 0.25, 0.5, 1, 2, 4)
 

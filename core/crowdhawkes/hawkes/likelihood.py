@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+TOLERANCE = 1e-6
+"""In log-likelihood."""
 BLOCK = 512
 """Events handled together: few enough to stay in the processor's nearest cache."""
 
@@ -28,18 +30,29 @@ def intensity_terms(intervals: Array, decays: Array, out: Array | None = None) -
 
 
 def maximise(
-    terms: Array, integrals: Array, weights: Array, tolerance: float = 1e-6
+    intervals: Array, decays: Array, guess: Array, out: Array | None = None
 ) -> tuple[Array, float]:
     """The best non-negative weights and their log-likelihood, by Newton's method from a guess.
 
-    ``integrals`` are the terms' over the whole window.
+    ``intervals`` must be scaled to sum to the number of events. ``out`` is room for the terms.
     """
+    terms, n_events = intensity_terms(intervals, decays, out), len(intervals) - 1
+    at_end = n_events - np.flatnonzero(intervals)[-1] if intervals[-1] == 0 else 0
+    integrals = n_events - at_end - terms[1:, -1] / decays
+    if len(decays) > 1:
+        return _maximise_several(terms, np.append(n_events, integrals), guess)
+    mean = integrals[0] / n_events
+    branching, logs = _maximise_one(terms[1, :-1], mean, guess[1])
+    return np.array([1 - branching * mean, branching]), logs - n_events
+
+
+def _maximise_several(terms: Array, integrals: Array, weights: Array) -> tuple[Array, float]:
     from scipy.optimize import nnls  # Slow to import.
 
     best, best_weights = -np.inf, weights
     for _ in range(200):
         logs, slope, curvature = _derivatives(terms, weights)
-        likelihood = logs - weights @ integrals
+        likelihood = logs - float(weights @ integrals)
         if likelihood < best:
             weights = (weights + best_weights) / 2
             continue
@@ -51,7 +64,7 @@ def maximise(
         gain = slope @ step - step @ curvature @ step / 2
         scale = min(1, 0.9 * weights[0] / max(-step[0], 1e-300))  # The background stays above zero.
         weights = weights + scale * step
-        if gain < tolerance:
+        if gain < TOLERANCE:
             return weights, best + gain
     return best_weights, best
 
@@ -68,6 +81,37 @@ def _accumulate(row: Array, intervals: Array, decay: float) -> None:
         else:
             waiting += decay
         row[i] = total
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _maximise_one(kernel: Array, mean: float, branching: float) -> tuple[float, float]:
+    """θ and Σ log λ. At the maximum λ averages 1 over time, so λ = 1 + θ(kernel − its mean)."""
+    low, high = -1.0, 1 / max(mean, 1e-9)
+    branching = min(branching, 0.99 * high)
+    for _ in range(100):
+        slope, curvature = 0.0, 1e-300
+        for i in range(len(kernel)):
+            ratio = (kernel[i] - mean) / (1 + branching * (kernel[i] - mean))
+            slope += ratio
+            curvature += ratio * ratio
+        if branching == 0 and slope <= 0:
+            return 0.0, 0.0
+        low, high = (branching, high) if slope > 0 else (low, branching)
+        branching = max(branching + slope / curvature, 0.0)
+        if slope * slope < 1e-3 * curvature and branching <= high:
+            break
+        if not low < branching < high:
+            branching = (max(low, 0.0) + high) / 2
+    logs, products = 0.0, np.empty(BLOCK)
+    for start in range(0, len(kernel), 16 * BLOCK):  # One logarithm serves sixteen events.
+        products[:] = 1
+        for first in range(start, min(start + 16 * BLOCK, len(kernel)), BLOCK):
+            block = kernel[first : first + BLOCK]
+            for i in range(len(block)):
+                products[i] *= 1 + branching * (block[i] - mean)
+        for product in products:
+            logs += np.log(product)
+    return branching, logs
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -84,7 +84,7 @@ def fit_cells(
     def fit_at(log_timescale: float) -> CellFit:
         retention = np.exp(-np.exp(-log_timescale))
         powers = retention ** np.arange(n_steps)
-        rates, branching, likelihood = _fit_given_decay(starts, steps, counts * 1.0, powers)
+        rates, branching, likelihood = _fit_given_decay(starts, steps, counts, powers)
         return CellFit(rates, branching, retention, likelihood)
 
     best = int(np.argmax([fit_at(point).log_likelihood for point in LOG_TIMESCALES]))
@@ -101,7 +101,7 @@ def fit_cells(
 def _fit_given_decay(
     starts: NDArray[np.int64],
     steps: NDArray[np.int64],
-    counts: NDArray[np.float64],
+    counts: NDArray[np.int64],
     powers: NDArray[np.float64],
 ) -> tuple[NDArray[np.float64], float, float]:
     """Each cell's μ, then θ and the log-likelihood, which is concave in them once r is fixed."""

@@ -70,7 +70,7 @@ class Refitted(ABC):
         events = _joined([self._waiting, events[events.cell != OUTSIDE]])
         edges = step_edges(self.domain.first_day, self.day, self.domain.resolution)
         whole = whole_steps(edges - self.domain.first_day, self._observed)
-        # Each event's place on the clock: -1 before the first step, in a cut one, or after the last.
+        # Steps' places on the clock: -1 for a cut one, and before the first and after the last.
         clock = np.concatenate([[-1], np.where(whole, np.cumsum(whole) - 1, -1), [-1]])
         after = np.searchsorted(edges, events.time, side="right")
         self._waiting = events[after == len(edges)]

@@ -92,11 +92,7 @@ def fit_hawkes(
     Tied events do not excite each other. If times were rounded down to multiples of ``resolution``,
     each is put at random within its interval instead. Dates and whole numbers get that unasked.
     """
-    days = np.asarray(times)
-    if days.dtype.kind in "MO" and days.size:
-        days = to_days(days)
-        days -= np.floor(days.min())
-    days = days.astype(np.float64, copy=False)
+    days = _numbers(times)
     _check(days, duration, resolution)
     if resolution is None and (days == np.floor(days)).all() and np.ptp(days) < COARSE * len(days):
         resolution = 1
@@ -116,7 +112,7 @@ def fit_hawkes(
                 f"{1 / SHORTEST_TIMESCALE / unit:.3g}."
             )
         guess = np.append(0.5, np.full(len(decays), 0.5 / len(decays)))
-        weights, likelihood = _fit_weights(intervals / unit, decays, guess)
+        weights, likelihood = maximise(intervals / unit, decays, guess)
     likelihood -= n_events * np.log(unit)
     rate, free = float(weights[0] / unit), decay is None
     return HawkesFit(rate, weights[1:], decays / unit, float(likelihood), free, intervals)
@@ -134,6 +130,18 @@ def fit_reports(
     whole = whole_steps(edges - first, observed_share(first, end, gaps))
     counts = np.diff(np.searchsorted(reports.days[np.asarray(chosen)], edges))[whole]
     return fit_hawkes(np.arange(len(counts)).repeat(counts), len(counts), decay, resolution=1)
+
+
+def _numbers(times: ArrayLike) -> Array:
+    values = np.asarray(times)
+    if values.dtype.kind in "iuf" or not values.size:
+        return values.astype(np.float64, copy=False)
+    try:
+        stamps = pd.DatetimeIndex(values).tz_localize(None)
+    except (TypeError, ValueError):
+        raise InputError("The times must be numbers or dates.") from None
+    days = np.where(stamps.isna(), np.nan, to_days(stamps))
+    return days - np.floor(days.min())
 
 
 def _check(times: Array, duration: float | None, resolution: float | None) -> None:
@@ -159,32 +167,22 @@ def _intervals(times: Array, duration: float | None, resolution: float | None, s
     return np.diff(times, prepend=start, append=end)
 
 
-def _fit_weights(
-    intervals: Array, decays: Array, guess: Array, tolerance: float = 1e-6, out: Array | None = None
-) -> tuple[Array, float]:
-    terms = intensity_terms(intervals, decays, out)
-    n_events = len(intervals) - 1
-    before_end = np.argmax(intervals[::-1] > 0)  # Events at the very end have spent nothing.
-    integrals = np.append(n_events, n_events - before_end - terms[1:, -1] / decays)
-    return maximise(terms, integrals, guess, tolerance)
-
-
 def _fit_decay(intervals: Array, shortest: float) -> tuple[Array, Array, float]:
     """Scan every timescale that the data could show, as there may be several peaks; then refine."""
     from scipy.optimize import minimize_scalar  # Slow to import.
 
     out, guess = np.ones((2, len(intervals))), np.array([0.5, 0.5])
 
-    def loss(log_decay: float, tolerance: float) -> float:
+    def loss(log_decay: float) -> float:
         nonlocal guess
-        guess, likelihood = _fit_weights(intervals, np.exp([log_decay]), guess, tolerance, out)
+        guess, likelihood = maximise(intervals, np.exp([log_decay]), guess, out)
         return -likelihood
 
     slowest = -np.log(len(intervals))
     fastest = max(-np.log(max(shortest / 2, SHORTEST_TIMESCALE)), slowest + 1)
     scan = np.linspace(slowest, fastest, int((fastest - slowest) / 2) + 3)
-    best = int(np.argmin([loss(point, 1) for point in scan]))
+    best = int(np.argmin([loss(point) for point in scan]))
     around = scan[max(best - 1, 0) : best + 2]
-    search = minimize_scalar(loss, bounds=around[[0, -1]], args=(1e-3,), options={"xatol": 1e-4})
-    likelihood = -loss(search.x, 1e-6)
+    search = minimize_scalar(loss, bounds=around[[0, -1]], options={"xatol": 1e-4})
+    likelihood = -loss(search.x)
     return np.exp([search.x]), guess, likelihood
