@@ -68,6 +68,11 @@ class TopicHistory:
     def counts(self) -> WordCounts:
         return WordCounts(self.bags, self.labels, len(self.names), self.table)
 
+    @property
+    def has_words(self) -> bool:
+        """Whether any report has a word that is in the table."""
+        return len(self.bags.words) > 0
+
     def reports_before(self, day: float) -> int:
         return int(np.searchsorted(self.reports.days, day))
 

@@ -32,6 +32,15 @@ class Quality:
     topics: pd.DataFrame
     """``model``, ``ranking``, ``topic``, ``reports``, ``keywords``, ``uci``, ``npmi``."""
 
+    @property
+    def own_model(self) -> str:
+        """The name of the model that is not LDA."""
+        return self.models["model"].iloc[0]
+
+    def own_topics(self, ranking: Ranking) -> pd.DataFrame:
+        is_own = (self.topics["model"] == self.own_model) & (self.topics["ranking"] == ranking)
+        return self.topics[is_own].set_index("topic")
+
 
 def topic_quality(
     history: TopicHistory, day: float = np.inf, lda: bool = False, since: float = -np.inf
