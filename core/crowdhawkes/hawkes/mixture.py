@@ -25,36 +25,39 @@ from crowdhawkes.hawkes.tally import (
 
 Floats = NDArray[np.float64]
 
-# The sources: the topic's reports spread over the whole area; the cell's own, of the topic and of
-# all topics; and then four for each lattice of neighbourhoods. Those are the topic's reports there,
-# spread evenly, like all topics' firsts, or like all their reports; and all topics', evenly.
+# The sources of counts. ANYWHERE is the topic's reports, spread over the whole area. HERE and
+# ALL_HERE are the cell's own, of the topic and of all topics. From NEARBY on come three for each
+# lattice: the neighbourhood's reports of the topic, spread among its cells evenly, like the firsts
+# of all topics, or like all their reports.
 ANYWHERE, HERE, ALL_HERE, NEARBY = range(4)
-EVENLY, LIKE_FIRSTS, LIKE_ALL, ALL_EVENLY = range(4)
+EVENLY, LIKE_FIRSTS, LIKE_ALL, SPREADS = range(4)
 
 
 class Tuning(NamedTuple):
     """The defaults were chosen by ``benchmarks/tuning.py``."""
 
-    half_lives: tuple[float, ...] = (3.0, 25.0, 200.0, 1500.0)
+    half_lives: tuple[float, ...] = (2.0, 20.0, 150.0, 1200.0)
     """In days."""
-    spacings: tuple[float, ...] = (3.5, 10.0)
+    spacings: tuple[float, ...] = (3.0, 12.0)
     """Between the nodes of each lattice of neighbourhoods, in cells."""
-    familiar: float = 2.0
+    familiar: float = 3.0
     """The earlier reports at a spot that make the next one half a repeat."""
-    prior: float = 10.0
+    prior: float = 3.0
     """How many reports the starting weights count for."""
     memory: float = 1000.0
     """How many of a topic's reports its weights remember, at most."""
-    haste: float = 0.2
+    haste: float = 0.1
     """Until then, the share of its reports that they remember, as early ones were judged badly."""
-    pile: float = 2.0
+    pile: float = 1.0
     """Reports in one cell and step count in full up to this many more than thrice the expected."""
 
 
 def starting_weights() -> Floats:
-    near = [[0.1, 0.01], [0.08, 0.01], [0.05, 0.03], [0.05, 0.01]]
-    by_source = np.array([[0.02, 0.01], [0.08, 0.6], [0.1, 0.25], *near, *near])
-    return np.multiply.outer(by_source, [0.1, 0.06, 0.42, 0.42]).reshape(-1, LAYERS)
+    """Each source's weight on firsts and on repeats, times each timescale's."""
+    near = [[0.35, 0.01], [0.1, 0.03], [0.05, 0.1]]
+    far = [[0.04, 0.01], [0.16, 0.02], [0.07, 0.07]]
+    by_source = [[0.02, 0.01], [0.02, 0.65], [0.2, 0.3], *near, *far]
+    return np.multiply.outer(by_source, [0.1, 0.08, 0.4, 0.42]).reshape(-1, LAYERS)
 
 
 class Mixture(NamedTuple):
@@ -194,7 +197,7 @@ def measure(mixture: Mixture, tally: Tally, topic: int, day: int) -> tuple[Float
     own = 0.5 + left[-1] * (totals[topic, SLOW_FIRSTS] + totals[topic, SLOW_REPEATS])
     every = 0.5 + left[-1] * (totals[ALL, SLOW_FIRSTS] + totals[ALL, SLOW_REPEATS])
     for source in range(len(units)):
-        pooled = source == ALL_HERE or (source >= NEARBY and (source - NEARBY) % 4 == ALL_EVENLY)
+        pooled = source == ALL_HERE
         for layer in range(LAYERS):
             # The extra days let fast layers fade during a gap, when their exposure fades too.
             unit = left[layer] / (mixture.exposure[layer] + 5) * (own / every if pooled else 1)
@@ -222,7 +225,7 @@ def read(
         terms[ALL_HERE, layer] = counts[ALL, cell, layer]
     firsts, repeats = counts[ALL, cell, SLOW_FIRSTS], counts[ALL, cell, SLOW_REPEATS]
     for lattice in range(nodes.shape[1]):
-        source = NEARBY + 4 * lattice
+        source = NEARBY + SPREADS * lattice
         for corner in range(4):
             node, share = nodes[cell, lattice, corner], shares[cell, lattice, corner]
             around_firsts = counts[ALL, node, SLOW_FIRSTS] + 1e-30
@@ -235,7 +238,6 @@ def read(
                 terms[source + EVENLY, layer] += evenly * count
                 terms[source + LIKE_FIRSTS, layer] += like_firsts * count
                 terms[source + LIKE_ALL, layer] += like_all * count
-                terms[source + ALL_EVENLY, layer] += evenly * counts[ALL, node, layer]
     for source in range(len(terms)):
         for layer in range(LAYERS):
             terms[source, layer] *= units[source, layer]
@@ -256,7 +258,7 @@ def paint(
     """Σ weights × ``read`` for every cell. Each node is mixed once, and not once for each cell."""
     counts, (nodes, shares, area) = tally.counts, around
     factors, anywhere = weights * units, _dot(weights[:1], masses[:1]) / len(out)
-    mixed = np.full((len(area) - len(out), 3), -1.0)
+    mixed = np.full((len(area) - len(out), SPREADS), -1.0)
     for cell in range(len(out)):
         expected, per_first, per_report = anywhere, 0.0, 0.0
         for layer in range(LAYERS):
@@ -267,11 +269,15 @@ def paint(
                 node, share = nodes[cell, lattice, corner], shares[cell, lattice, corner]
                 at = node - len(out)
                 if mixed[at, EVENLY] < 0:
-                    source, evenly, like_firsts, like_all = NEARBY + 4 * lattice, 0.0, 0.0, 0.0
+                    source, evenly, like_firsts, like_all = (
+                        NEARBY + SPREADS * lattice,
+                        0.0,
+                        0.0,
+                        0.0,
+                    )
                     for layer in range(LAYERS):
                         count = counts[topic, node, layer]
                         evenly += factors[source + EVENLY, layer] * count
-                        evenly += factors[source + ALL_EVENLY, layer] * counts[ALL, node, layer]
                         like_firsts += factors[source + LIKE_FIRSTS, layer] * count
                         like_all += factors[source + LIKE_ALL, layer] * count
                     firsts = counts[ALL, node, SLOW_FIRSTS] + 1e-30
