@@ -36,7 +36,7 @@ class Bootstrap:
             value = top.sum(axis=0) / bottom.sum(axis=0)
             draws = (self._times_drawn @ top) / (self._times_drawn @ bottom)
         if self.n_steps >= MIN_STEPS:
-            # Plain percentiles are too narrow with few blocks; this widens them as Student's t does.
+            # Plain percentiles are too narrow with few blocks; widen them as Student's t does.
             blocks = self._n_blocks
             tail = ndtr(stdtrit(blocks - 1, (1 - LEVEL) / 2) * np.sqrt(blocks / (blocks - 1)))
             some = ~np.isnan(draws).all(axis=0)

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.evaluation.measures import COVERAGE, cells_flagged, score_day
+from crowdhawkes.hawkes.boxes import Boxes, FineLattice, place_boxes
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain, Forecaster
 from crowdhawkes.hawkes.refitted import step_edges, whole_steps
 from crowdhawkes.model import domain_of, gaps_of, lay_grid
 from crowdhawkes.periods import Gap, observed_share, to_date, to_times
+from crowdhawkes.phrases import listed
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings
+from crowdhawkes.space.grid import OUTSIDE
 from crowdhawkes.topics.seeding import seed_topics
 
 TEST_DAYS = 180
@@ -83,11 +86,33 @@ class Trial:
             forecaster.learn(self.events.between(forecaster.day, start), start, self.gaps)
             yield forecaster.predict(start, end)
 
-    def scores(self, forecaster: Forecaster) -> Iterator[Scores]:
-        """Each step's scores."""
-        for (start, end), expected in zip(self.steps, self.forecasts(forecaster), strict=True):
-            events = self.events.between(start, end)
-            yield vars(score_day(expected, events.topic, events.cell, self.coverage))
+    def scores(self, forecaster: Forecaster, boxes: bool = False) -> Iterator[Scores]:
+        """Each step's scores. With ``boxes``, also the hits of as many freely placed boxes."""
+        lattices = self._lattices()
+        for step, expected in zip(self.steps, self.forecasts(forecaster), strict=True):
+            events = self.events.between(*step)
+            scores = dict(vars(score_day(expected, events.topic, events.cell, self.coverage)))
+            if boxes:
+                lattice, inside = next(lattices), events[events.cell != OUTSIDE]
+                scores["box_hits"] = np.zeros(len(self.names))
+                for topic in np.unique(inside.topic):
+                    placed, own = (
+                        self._place(lattice, expected, topic),
+                        inside[inside.topic == topic],
+                    )
+                    scores["box_hits"][topic] = np.count_nonzero(placed.locate(own.x, own.y) >= 0)
+            yield scores
+
+    def flags(self, forecaster: Forecaster, topic: int, boxes: bool = False) -> Iterator[Boxes]:
+        """Each step's flagged cells or boxes, for a map. Of tied cells, the first are taken."""
+        grid, lattices = self.domain.grid, self._lattices()
+        for expected in self.forecasts(forecaster):
+            if boxes:
+                yield self._place(next(lattices), expected, topic)
+            else:
+                top = np.argsort(-expected[topic], kind="stable")[: self.flagged]
+                x, y = np.array([grid.columns[top], grid.rows[top]], np.float64)
+                yield Boxes(x, y, expected[topic, top])
 
     def table(self, scores: Iterable[Scores]) -> pd.DataFrame:
         """The first steps' scores, with a row per date and topic."""
@@ -105,8 +130,24 @@ class Trial:
             }
         )
 
-    def score(self, forecaster: Forecaster) -> pd.DataFrame:
-        return self.table(self.scores(forecaster))
+    def score(self, forecaster: Forecaster, boxes: bool = False) -> pd.DataFrame:
+        return self.table(self.scores(forecaster, boxes))
+
+    def topic_number(self, name: str) -> int:
+        if name not in self.names:
+            raise InputError(f"There is no topic {name!r}. Choose among {listed(self.names)}.")
+        return self.names.index(name)
+
+    def _lattices(self) -> Iterator[FineLattice]:
+        """Where within their cells the events before each step fell."""
+        lattice, learned = FineLattice(self.domain), self.domain.first_day
+        for start, _ in self.steps.tolist():
+            lattice.learn(self.events.between(learned, start), start)
+            learned = start
+            yield lattice
+
+    def _place(self, lattice: FineLattice, expected: NDArray[np.float64], topic: int) -> Boxes:
+        return place_boxes(self.domain.grid, lattice.refine(expected, [topic]), self.flagged)
 
 
 def _test_steps(
