@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 
 import httpx
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.periods import to_day
@@ -60,10 +62,6 @@ class Portal:
             "?"
         )
 
-    @property
-    def searches_dates(self) -> bool:
-        return self._date_field is not None
-
     def fetch(self, start: date, end: date, progress: Progress = float) -> pd.DataFrame:
         """The rows from ``start`` up to but not including ``end``, by the city's clock."""
         if not EARLIEST <= start < end <= LATEST:
@@ -72,11 +70,8 @@ class Portal:
             )
         # The portal's clock may not be the city's, so the ends are cut here.
         rows = self.download(start - DAY, end + DAY, progress)
-        if len(rows):
-            only_times = self.settings.change(time_only=True, text="", category="", address="")
-            timed = read_reports(rows, only_times, name=self.name, outliers=False)
-            outside = (timed.days < to_day(start)) | (timed.days >= to_day(end))
-            rows = rows.drop(index=timed.table["row"][outside]).reset_index(drop=True)
+        days = self.days(rows)
+        rows = rows[~((days < to_day(start)) | (days >= to_day(end)))].reset_index(drop=True)
         if rows.empty:
             raise InputError(
                 f'{self.name} has no rows with "{self.columns.time}" from {start} through '
@@ -99,10 +94,18 @@ class Portal:
             "an update; try again later."
         )
 
-    def count_before(self, day: date, at_least: timedelta) -> int:
-        """How many rows precede ``day``. A portal that cannot count is read back ``at_least``."""
-        counted = self._service.count(self._span(None, day))
-        return len(self.download(day - at_least, day)) if counted is None else counted
+    def count_before(self, day: date) -> int | None:
+        """How many rows a download from ``day`` leaves behind, if the portal can say."""
+        return self._service.count(self._span(None, day)) if self._date_field else 0
+
+    def days(self, rows: pd.DataFrame) -> NDArray[np.float64]:
+        """Each row's time on the city's clock, in days, or NaN where it has none."""
+        days = np.full(len(rows), np.nan)
+        if len(rows):
+            only_times = self.settings.change(time_only=True, text="", category="", address="")
+            timed = read_reports(rows, only_times, name=self.name, outliers=False)
+            days[timed.table["row"]] = timed.days
+        return days
 
     def _span(self, start: date | None, end: date) -> Span | None:
         return Span(self._date_field, start, end) if self._date_field else None
@@ -122,7 +125,7 @@ class Portal:
         if rows > MAX_ROWS or size > MAX_BYTES:
             cure = (
                 "Choose fewer dates."
-                if self.searches_dates
+                if self._date_field
                 else f'The portal cannot search "{self.columns.time}" by date; name another column.'
             )
             raise InputError(

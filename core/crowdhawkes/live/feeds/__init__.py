@@ -1,0 +1,1 @@
+"""Where `live follow` gets reports: a portal, a watched folder, or JSON Lines."""
