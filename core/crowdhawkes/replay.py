@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from crowdhawkes.hawkes.boxes import FineLattice, place_boxes
 from crowdhawkes.hawkes.checkpoints import Checkpoints
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecast import Forecast, ranked
@@ -90,10 +91,8 @@ class Replay(Source):
     def hawkes_at(self, day: int) -> OnlineForecaster:
         return self.checkpoints.at(day)
 
-    def lattice_at(self, day: int) -> "FineLattice":  # noqa: F821
+    def lattice_at(self, day: int) -> FineLattice:
         """Where within each cell the reports before ``day`` fell."""
-        from crowdhawkes.hawkes.boxes import FineLattice
-
         lattice = FineLattice(self.domain)
         lattice.learn(self.events.between(end=day), day)
         return lattice
@@ -102,8 +101,6 @@ class Replay(Source):
         self, forecast: Forecast, count: int = 20, topics: Sequence[int] | None = None
     ) -> pd.DataFrame:
         """Like ``top_cells``, for boxes of the same size that need not sit on the grid lines."""
-        from crowdhawkes.hawkes.boxes import place_boxes
-
         day = int(forecast.start)
         boxes = place_boxes(
             self.grid, self.lattice_at(day).refine(forecast.expected, topics), count
@@ -130,7 +127,7 @@ class Replay(Source):
         if "address" not in self.reports.table:
             return super().addresses(cells, day)
         earlier = self.events.between(end=day).cell
-        rows = np.flatnonzero(np.isin(earlier, cells, kind="table"))
+        rows = np.flatnonzero(np.isin(earlier, np.asarray(cells, np.int32)))
         address = self.reports.table["address"].iloc[rows].cat.remove_unused_categories()
         seen = pd.DataFrame({"cell": earlier[rows], "address": address.array}).value_counts()
         commonest = (

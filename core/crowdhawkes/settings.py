@@ -42,7 +42,7 @@ class Area(_Frozen):
     name: str
     outline: str
     """A polygon as WKT, in longitude and latitude."""
-    population: float | None = Field(None, ge=0)
+    population: float | None = Field(default=None, ge=0)
 
 
 class Settings(_Frozen):
@@ -56,14 +56,14 @@ class Settings(_Frozen):
     day_first: bool | None = None
     time_only: bool = False
 
-    cell_size: float | None = Field(None, ge=10, le=1_000_000)
+    cell_size: float | None = Field(default=None, ge=10, le=1_000_000)
     """In metres. ``None`` is 150, or more where the area is too large for that."""
     boundary: str | None = None
     """The study area as WKT, in longitude and latitude."""
     areas: tuple[Area, ...] = ()
 
     by: Literal["text", "category"] | None = None
-    topics: int | None = Field(None, ge=1, le=MAX_TOPICS)
+    topics: int | None = Field(default=None, ge=1, le=MAX_TOPICS)
     """How many, "Other" aside. ``None`` is 10 by text and 20 by category."""
     seed_from: Literal["categories", "words", "first_reports", "builtin"] | None = None
     seed_words: dict[str, tuple[str, ...]] = {}
@@ -75,15 +75,15 @@ class Settings(_Frozen):
     """A topic's own name → the name shown for it."""
 
     rule: Rule = "online"
-    shifts: tuple[Shift, ...] = Field(DEFAULT_SHIFTS, min_length=1, max_length=6)
+    shifts: tuple[Shift, ...] = Field(default=DEFAULT_SHIFTS, min_length=1, max_length=6)
     gaps: tuple[Gap, ...] = ()
-    boxes: int | None = Field(None, ge=1, le=50)
+    boxes: int | None = Field(default=None, ge=1, le=50)
     """Patrol boxes per area and shift. ``None`` is 3, or 20 where the whole city is one area."""
     patrol_topics: tuple[str, ...] = ()
     """The own names of the topics that patrol boxes aim at; if none, the combined map's."""
     struck: tuple[tuple[float, float], ...] = ()
     """The longitude and latitude of the middle of each patrol box that was struck out."""
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     tile_style: str = "https://basemaps.cartocdn.com/gl/positron-gl-style/style.json"
 

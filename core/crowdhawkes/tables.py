@@ -12,7 +12,8 @@ from crowdhawkes.errors import InputError
 
 BOUNDS = ["west", "south", "east", "north"]
 
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
+_NUMBER = r"[+-]?\d+(\.\d+)?"
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -71,7 +72,8 @@ def _inert(column: pd.Series) -> pd.Series:
         return column.dt.as_unit("s")
     if column.dtype.kind != "O":
         return column
-    return column.astype("string").str.replace(_FORMULA, r"'\1", regex=True)
+    text = column.astype("string")
+    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
 
 
 def _header_quoting(frame: pd.DataFrame) -> str:

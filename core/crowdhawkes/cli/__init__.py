@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from crowdhawkes.cli import commands
+from crowdhawkes.cli.home import Home
 from crowdhawkes.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -24,6 +25,7 @@ def dashboard(
         int | None, typer.Option(min=1, max=65535, help="The dashboard's port.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    home: Home = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Topics and hotspot forecasts from public-safety reports.
@@ -34,6 +36,8 @@ def dashboard(
     if show_version:
         print(version("crowdhawkes"))
         raise typer.Exit
+    if home:
+        os.environ["CROWDHAWKES_HOME"] = str(home.resolve())
     if context.invoked_subcommand is None:
         from crowdhawkes.web.server import run_dashboard
 

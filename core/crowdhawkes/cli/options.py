@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -39,7 +39,7 @@ _FILES = inspect.Parameter(
         typer.Argument(metavar="[FILE]...", help="Reports. Without any, the simulated city."),
     ],
 )
-_SHARED = (
+_READING = (
     _reading("time", str, "The column of dates, or of dates and times."),
     _reading("clock", str, "The column of times of day, if apart from the date."),
     _reading("lon", str, "The column of longitudes, eastings or whole points."),
@@ -51,7 +51,9 @@ _SHARED = (
     _reading("timezone", str, "The city's zone, such as America/Chicago."),
     _reading("day_first", bool, "How to read 01/02/2024.", "--day-first/--month-first"),
     _reading("time_only", bool, "Ignore places."),
-    _modelling("settings_file", Path, "Saved settings; other options override them.", "--settings"),
+    _reading("settings_file", Path, "Saved settings; other options override them.", "--settings"),
+)
+_MODELLING = (
     _modelling("boundary", Path, "A map file of the study area."),
     _modelling("areas", Path, "A map file of beats or neighbourhoods."),
     _modelling("cell_size", float, "The side of a cell in metres (150)."),
@@ -69,12 +71,25 @@ _SHARED = (
 
 def with_dataset(command: Command) -> Command:
     """Give a command FILE and the shared options, in place of its first parameter, a ``Replay``."""
-    return _with_shared(command, load)
+    return _with_shared(command, (_FILES, *_READING, *_MODELLING), _load)
 
 
 def with_inputs(command: Command) -> Command:
     """The same, for a command that reads for itself. It gets ``(files, settings)`` first."""
-    return _with_shared(command, lambda files, options: (files, settings_from(options)))
+    return _with_shared(command, (_FILES, *_READING, *_MODELLING), _inputs)
+
+
+def with_reading(command: Command) -> Command:
+    """Only the reading options, and no FILE. The command gets them first, for ``settings_from``."""
+    return _with_shared(command, _READING, dict)
+
+
+def _inputs(options: dict[str, Any]) -> tuple[list[Path], "Settings"]:
+    return options.pop("files") or [], settings_from(options)
+
+
+def _load(options: dict[str, Any]) -> "Replay":
+    return load(options.pop("files") or [], options)
 
 
 def load(files: list[Path], options: dict[str, Any]) -> "Replay":
@@ -100,7 +115,11 @@ def settings_from(options: dict[str, Any], base: "Settings | None" = None) -> "S
 
     given = {name: value for name, value in options.items() if value is not None}
     saved = given.pop("settings_file", None)
-    readers = {"boundary": read_boundary, "areas": read_areas, "seed_words": _seed_words}
+    readers: dict[str, Callable] = {
+        "boundary": read_boundary,
+        "areas": read_areas,
+        "seed_words": _seed_words,
+    }
     given |= {name: read(given[name]) for name, read in readers.items() if name in given}
     return (Settings.load(saved) if saved else base or Settings()).change(**given)
 
@@ -112,14 +131,18 @@ def _seed_words(text: str) -> dict[str, tuple[str, ...]]:
     return parse_seed_words(Path(text).read_text("utf-8-sig", "replace") if is_file else text)
 
 
-def _with_shared(command: Command, prepare: Callable[[list[Path], dict], object]) -> Command:
+def _with_shared(
+    command: Command, shared: Sequence[inspect.Parameter], prepare: Callable[[dict], object]
+) -> Command:
     @functools.wraps(command)
-    def run(files: list[Path] | None = None, **options: Any) -> None:
-        shared = {parameter.name: options.pop(parameter.name) for parameter in _SHARED}
-        command(prepare(files or [], shared), **options)
+    def run(**options: Any) -> None:
+        command(
+            prepare({parameter.name: options.pop(parameter.name) for parameter in shared}),
+            **options,
+        )
 
     own = list(inspect.signature(command).parameters.values())[1:]
-    parameters = [_FILES, *(p.replace(kind=p.KEYWORD_ONLY) for p in own), *_SHARED]
+    parameters = [*(p.replace(kind=p.KEYWORD_ONLY) for p in own), *shared]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     del run.__wrapped__

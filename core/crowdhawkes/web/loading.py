@@ -33,6 +33,7 @@ def uploader() -> None:
         "Your reports",
         EXTENSIONS,
         accept_multiple_files=True,
+        key=f"uploads-{st.session_state.get('uploads')}",
         help="One row per report with a date, and if you have them a place, a category and a "
         "narrative. Files stay in memory and are never saved.",
     )
@@ -108,7 +109,7 @@ def _reading_form(
             "Date order",
             _DATE_ORDERS,
             list(_DATE_ORDERS).index(settings.day_first),
-            _DATE_ORDERS.get,
+            _DATE_ORDERS.__getitem__,
         )
         crs = slots[8].text_input("Coordinate system", settings.crs or "", placeholder="EPSG:2913")
         zone = slots[9].text_input(

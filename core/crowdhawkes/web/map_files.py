@@ -1,6 +1,7 @@
 """The user's own map files, shifts, and saving and opening settings."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -111,12 +112,16 @@ def _uploader(
     label: str,
     key: str,
     use: Callable[[UploadedFile], None],
-    before: Callable[[], object] | None = None,
+    before: Callable[[], Any] | None = None,
     types: tuple[str, ...] = areas.EXTENSIONS,
 ) -> UploadedFile | None:
     """An upload box that acts once on each new file, and shows a refusal beside itself."""
     file = st.file_uploader(
-        label, types, key=f"{key}-file", max_upload_size=MAX_MAP_MEGABYTES, on_change=before
+        label,
+        types,
+        key=f"{key}-file",
+        max_upload_size=MAX_MAP_MEGABYTES,
+        on_change=before or "rerun",
     )
     if file and st.session_state.get(f"{key}-used") != file.file_id:
         with plain_errors(), st.spinner("Reading…"):

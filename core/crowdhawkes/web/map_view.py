@@ -56,7 +56,7 @@ def show_map(
             backdrop(source).deck(below, layers, height=height),
             height=height,
             key=key,
-            on_select=clicked if on_click else "ignore",  # type: ignore[arg-type]
+            on_select=clicked if on_click else "ignore",
             alt=f"A map of {unit or 'the study area'}",
         )
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from crowdhawkes.bundled import DATA, ROOT
-from crowdhawkes.errors import InputError
-from crowdhawkes.web.markdown import escape
+from crowdhawkes.web import access
+from crowdhawkes.web.widgets import plain_errors
 
 ICON, LOGO = str(DATA / "icon.svg"), str(DATA / "logo.svg")
 
@@ -25,6 +25,7 @@ _PAGES = {
     },
     "Learn": {"methods": ("Methods", "function")},
 }
+_READ_A_SOURCE = ("topics", "hotspots", "accuracy")
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3rem 2.5rem 4rem; max-width: 88rem }
 @media (max-width: 640px) { [data-testid="stMainBlockContainer"] { padding: 3rem 1rem } }
@@ -40,21 +41,31 @@ def page(name: str) -> st.Page:
 
 
 def show() -> None:
-    """Run the page that the visitor asked for."""
-    st.set_page_config(
-        page_title="crowdhawkes", page_icon=ICON, layout="wide", initial_sidebar_state=230
-    )
-    st.logo(LOGO, icon_image=ICON, size="large")
+    """Run the page that was asked for. Anyone who is not staff gets Community, whatever the URL."""
+    st.set_page_config("crowdhawkes", ICON, "wide", initial_sidebar_state=230)
     st.html(_STYLE)
+    with plain_errors():
+        if access.is_staff():
+            _show_to_staff()
+        else:
+            _show_to_visitor()
+
+
+def _show_to_staff() -> None:
+    from crowdhawkes.web import sidebar
+
+    st.logo(LOGO, icon_image=ICON, size="large")
     pages = {
         group: [page(name) for name in names if (ROOT / "pages" / f"{name}.py").exists()]
         for group, names in _PAGES.items()
     }
     chosen = st.navigation({group: found for group, found in pages.items() if found})
-    try:
-        from crowdhawkes.web import sidebar
+    sidebar.show(offer_live=chosen.url_path in _READ_A_SOURCE)
+    chosen.run()
 
-        sidebar.show()
-        chosen.run()
-    except InputError as error:
-        st.error(escape(str(error)), icon=":material/error:")
+
+def _show_to_visitor() -> None:
+    community = ROOT / "pages" / "community.py"
+    home = st.Page(community, title="Community", url_path="home", default=True)
+    st.navigation([home, st.Page(community, title="Community")], position="hidden").run()
+    access.sign_in()

@@ -1,6 +1,5 @@
 """Running the dashboard: on loopback, for local Host names, contacting nothing."""
 
-import logging
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,7 +11,7 @@ from streamlit import net_util
 
 from crowdhawkes.bundled import ROOT
 from crowdhawkes.errors import InputError
-from crowdhawkes.web import navigation
+from crowdhawkes.web import api, navigation
 from crowdhawkes.web.markdown import escape
 
 LOCAL_HOSTS = ["localhost", "127.0.0.1"]
@@ -26,6 +25,7 @@ def local_parts() -> dict[str, Any]:
     """What makes an ``st.App`` the local dashboard."""
     # Checking Host stops a web page from reaching the dashboard by pointing its own name here.
     return {
+        "routes": api.routes(),
         "middleware": [Middleware(TrustedHostMiddleware, allowed_hosts=LOCAL_HOSTS)],
         "on_script_error": show_error,
     }
@@ -47,7 +47,6 @@ def show_error(error: Exception) -> bool:
     if isinstance(error, InputError):
         st.error(escape(str(error)))
     else:
-        logging.getLogger(__name__).debug("A page failed", exc_info=error)
         st.error("Something went wrong on this page. The server's log has the details.")
     return True
 

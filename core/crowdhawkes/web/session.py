@@ -17,6 +17,7 @@ from crowdhawkes.reports.read import read_reports
 from crowdhawkes.settings import Settings
 from crowdhawkes.source import Source
 from crowdhawkes.space.areas import read_streets
+from crowdhawkes.web import access
 
 MAX_RESULTS = 12
 
@@ -50,6 +51,7 @@ class Visit:
 
 
 def visit() -> Visit:
+    access.require_staff()
     if "visit" not in st.session_state:
         use_example()
     return st.session_state["visit"]
@@ -57,6 +59,7 @@ def visit() -> Visit:
 
 def use_example() -> None:
     st.session_state["visit"] = Visit(example_replay(), streets=_example_streets())
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1  # Empties the upload box.
 
 
 def is_example() -> bool:
@@ -147,6 +150,10 @@ def _example_streets() -> NDArray[np.object_]:
 
 def _checked(candidate: Replay) -> Replay:
     """Build it now, so that whatever is wrong is found before it replaces what works."""
+    if candidate.settings.vectors and access.is_served():
+        raise InputError(
+            "These settings name a file of word vectors, which a server will not open."
+        )
     candidate.settings.shown_names(candidate.own_names)
     candidate.hawkes_at(candidate.end_day)
     return candidate
