@@ -37,6 +37,7 @@ def as_prose(cells: pd.Series) -> pd.Series:
 
 def as_labels(cells: pd.Series) -> pd.Categorical:
     """Labels, where those that differ only in case or spacing take their commonest spelling."""
+    cells = as_text(cells) if cells.dtype == object else cells
     codes, spellings = pd.factorize(cells, use_na_sentinel=False)
     tidy = (
         as_prose(pd.Series(spellings)).str.replace(r"[\s\x00-\x1f]+", " ", regex=True).str.strip()

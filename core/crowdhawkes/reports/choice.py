@@ -24,21 +24,20 @@ class Choice(NamedTuple):
 
 
 def open_inputs(
-    source: Input | Sequence[Input], closing: ExitStack, frame_name: str = "reports"
+    source: Input | Sequence[Input], closing: ExitStack
 ) -> list[tuple[str, list[Sheet]]]:
-    """Each input's name and its tables."""
+    """Each input's name and its tables. A data frame may have a name in its ``attrs``."""
     files = []
     for item in (
         source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     ):
         if isinstance(item, pd.DataFrame):
-            files.append((frame_name, [frame_sheet(frame_name, item)]))
-            continue
-        name = Path(
-            str(item if isinstance(item, str | Path) else getattr(item, "name", "upload"))
-        ).name
-        with naming(name):
-            files.append((name, open_sheets(item, name, closing)))
+            with naming(name := str(item.attrs.get("name", "reports"))):
+                files.append((name, [frame_sheet(name, item)]))
+        else:
+            path = item if isinstance(item, str | Path) else getattr(item, "name", "upload")
+            with naming(name := Path(str(path)).name):
+                files.append((name, open_sheets(item, name, closing)))
     if not files:
         raise InputError("No file was given.")
     return files
@@ -62,7 +61,8 @@ def choose(
                 role: name and _spelling(name, list(sheet.sample))
                 for role, name in settings.columns
             }
-            tables.append(Choice(file, sheet, find_columns(sheet.sample, Columns(**given))))
+            with naming(file):
+                tables.append(Choice(file, sheet, find_columns(sheet.sample, Columns(**given))))
         timed = [table for table in tables if table.columns.time]
         if tables and not timed:
             found = _listed(list(tables[0].sheet.sample))

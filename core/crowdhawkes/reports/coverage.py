@@ -28,26 +28,30 @@ def mistyped(days: Days) -> NDArray[np.bool_]:
     if late <= (tomorrow := to_day(date.today()) + 2):
         wrong |= days > tomorrow
     kept = np.flatnonzero(~wrong)
-    wrong[kept[len(kept) - _cut_off(days[kept]) :]] = True
+    # A small file may be a sample, whose last rows stand alone by chance.
+    least = LEAST_SILENCE if len(days) >= 1000 else 180
+    wrong[kept[len(kept) - _cut_off(days[kept], least) :]] = True
     return wrong
 
 
 def unobserved(days: Days, months_only: bool) -> tuple[Gap, ...]:
     """The stretches at either end of these sorted times that hold only stray or late reports."""
     first, end = int(np.floor(days[0])), int(np.floor(days[-1])) + 1
-    start, stop = int(np.floor(days[_cut_off(-days[::-1])])), end
+    start = int(np.floor(days[_cut_off(-days[::-1])]))
+    stop = end
     if not months_only:
+        stop = max(start, int(np.floor(days[-1 - _cut_off(days)]))) + 1
         counts = np.bincount(np.floor(days).astype(np.int64) - first)
-        start += _thin_start(counts[start - first :])
-        stop -= _thin_end(counts[start - first :])
+        start += _thin_start(counts[start - first : stop - first])
+        stop -= _thin_end(counts[start - first : stop - first])
     return tuple(Gap.from_days(a, b) for a, b in ((first, start), (stop, end)) if a < b)
 
 
-def _cut_off(days: Days) -> int:
+def _cut_off(days: Days, least: int = LEAST_SILENCE) -> int:
     """How many of the last reports are a thin scatter beyond a silence like none before it."""
     dates, counts = np.unique(np.floor(days), return_counts=True)
     silences, beyond = np.diff(dates), len(days) - np.cumsum(counts)[:-1]
-    least = LEAST_SILENCE if len(days) >= 30 else 365
+    least = least if len(days) >= 30 else 365
     few = beyond <= max(len(days) > 2, min(3, 0.1 * len(days)), 0.01 * len(days))
     for at in np.flatnonzero((silences > least) & few):
         recent = slice(max(0, at - 100), at + 1)
@@ -85,7 +89,9 @@ def _thin_end(counts: NDArray[np.int64]) -> int:
     thin = _deepest_shortfall(0.7 * expected - seen)
     due, missing = expected[:thin].sum(), (expected - seen)[:thin].sum()
     noise = max(due, thin * (1.5 * np.median(np.abs(backwards[1:] - usual))) ** 2) ** 0.5
-    return thin if usual.mean() >= LEAST_RATE and missing > max(0.35 * due, 4 * noise) else 0
+    recovered = seen[0] >= 0.7 * max(expected[0], usual.mean())  # Then it was an outage.
+    is_clear = usual.mean() >= LEAST_RATE and missing > max(0.35 * due, 4 * noise)
+    return thin if is_clear and not recovered else 0
 
 
 def _deepest_shortfall(shortfalls: Days) -> int:

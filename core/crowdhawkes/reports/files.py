@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -40,7 +41,10 @@ HEAD_BYTES = 1_000_000
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PAR1", b"SQLite format", b"\xd0\xcf\x11\xe0")
 """How a zip, an empty zip, Parquet, a GeoPackage and an old Excel workbook start."""
-_DAMAGE = (OSError, EOFError, RecursionError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
+_DAMAGE = (
+    OSError, EOFError, RecursionError, UnicodeError, json.JSONDecodeError, zlib.error,
+    zipfile.BadZipFile, pa.ArrowException,
+)  # fmt: skip
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 Input = str | Path | IO[bytes] | pd.DataFrame

@@ -42,7 +42,7 @@ def read_reports(
     """
     _check_timezone(settings.timezone)
     with ExitStack() as closing:
-        files = open_inputs(source, closing, name or "reports")
+        files = open_inputs(source, closing)
         tables, notes = choose(files, settings)
         parts = _read(tables, settings)
     name = name or files[0][0] + (f" and {len(files) - 1} more" if files[1:] else "")

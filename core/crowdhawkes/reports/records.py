@@ -47,7 +47,7 @@ def flatten(record: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def _as_point(geometry: dict[str, Any]) -> str | None:
-    if not geometry["coordinates"]:
+    if not (geometry["coordinates"] and isinstance(geometry["coordinates"], list)):
         return None
     if geometry["type"] == "Point":
         return f"POINT ({' '.join(map(str, geometry['coordinates'][:2]))})"

@@ -104,7 +104,7 @@ def read_clock(cells: pd.Series) -> Floats:
         text = text.str.replace(r"^([12])[.,\pZ](\d{3})$", r"\1\2", regex=True)
     numbers = as_numbers(text)
     seconds = np.array([read_stamp(spelling).seconds for spelling in text], dtype=np.float64)
-    if (bare := numbers >= 0).any():
+    if (bare := (numbers >= 0) & (numbers <= 240_000)).any():
         padded = bool(text[bare].str.fullmatch(r"\d{4}").any())
         seconds[bare] = _bare_clock(numbers[bare], np.bincount(codes)[bare], padded)
     return seconds[codes]

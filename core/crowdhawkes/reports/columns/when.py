@@ -32,7 +32,10 @@ def find_time(sample: pd.DataFrame) -> str | None:
             continue
         fullness = round(5 * readable * share(values != "")) / 5
         detail = 0.4 * _has_hours(times) - 0.2 * says(name, names.YEAR) - 9 * times.months_only
-        scores[name] = weigh(name, names.STAGE) + named + 8 * fullness + detail
+        # Times of day are often saved with one dummy date.
+        first, last = np.nanquantile(times.seconds, [0, 1]) // SECONDS_PER_DAY
+        dummy = (first == last) * (2 if last <= 0 else 1)
+        scores[name] = weigh(name, names.STAGE) + named + 8 * fullness + detail - dummy
         typical[name] = np.nanmedian(times.seconds)
     lateness = pd.Series(typical, dtype=float).rank()
     found = best({name: score - 0.001 * lateness[name] for name, score in scores.items()})
