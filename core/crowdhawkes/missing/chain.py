@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing import coarse, families
-from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, RATE, Parameters
+from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, RATE, Backcloth, Parameters
 from crowdhawkes.missing.priors import Priors, prior_for
 from crowdhawkes.missing.process import (
     BACKGROUND,
@@ -18,7 +18,7 @@ from crowdhawkes.missing.process import (
     count_by_piece,
     in_order,
 )
-from crowdhawkes.missing.region import Floats, cells_at
+from crowdhawkes.missing.region import Floats
 from crowdhawkes.missing.series import MAX_EVENTS, Series
 from crowdhawkes.missing.surface import Surface, smooth_shares
 from crowdhawkes.missing.trend import SIZES, STEP, Trend, basis_for
@@ -89,12 +89,12 @@ class Chain:
     def sweep(self) -> None:
         """Leaves ``events[:alive]`` as a draw of all that happened, in order, with its parents."""
         target, region, rng = self.target, self.target.series.region, self.rng
-        process = self._process(rate=1.0)
-        shape = background_of(self.events[: self.alive], process, region)
-        exposure = self.shape @ target.lengths * self.weights.sum()
-        self.parameters.update(self.events, self.alive, shape, exposure, rng, self.sweeps < CLIMB)
+        intensity, cells = background_of(self.events[: self.alive], self._process(rate=1), region)
+        background = Backcloth(intensity, cells, self.shape @ target.lengths, self.surface)
+        stage = self.sweeps < CLIMB, self.sweeps < ADAPT
+        self.parameters.update(self.events, self.alive, background, rng, *stage)
+        self._update_surface(cells)
         self._move_known_events()
-        self._update_surface()
         if len(target.series.gaps):
             self._update_recorded_share()
             self.events = families.move_founders(self.events, self._process(), region, rng)
@@ -132,16 +132,16 @@ class Chain:
         """Scattered about, so that chains that agree have had to find each other."""
         series, prior, rng = self.target.series, self.target.prior, self.rng
         offspring = rng.uniform(0.15, 0.6)
-        decay = 1 / (series.day or 1 / series.mean_rate)
-        values = np.array(
-            [series.mean_rate * (1 - offspring), offspring, decay, 4 / series.region.side**2]
+        values = [series.mean_rate * (1 - offspring), offspring]
+        likely = np.log(
+            [0.5 / series.day if series.day else series.mean_rate, 4 / series.region.side**2]
         )
-        values = values[: len(prior.low)]
-        margin = (prior.high - prior.low) / 4
-        margin[:DECAY] = 0
-        values = np.exp(np.clip(np.log(values), prior.low + margin, prior.high - margin))
-        values[DECAY:] *= np.exp(rng.uniform(-0.7, 0.7, len(values) - DECAY))
-        return values
+        for log, low, high in zip(likely, prior.low[DECAY:], prior.high[DECAY:], strict=False):
+            margin = (high - low) / 4
+            values.append(
+                np.exp(np.clip(log, low + margin, high - margin) + rng.uniform(-0.7, 0.7))
+            )
+        return np.array(values)
 
     def _process(self, rate: float | None = None) -> Process:
         values = self.parameters.values
@@ -163,13 +163,11 @@ class Chain:
             process = self._process()
             coarse.move_places(self.events, target.known, width, process, series.region, self.rng)
 
-    def _update_surface(self) -> None:
+    def _update_surface(self, cells: np.ndarray) -> None:
         if self.surface:
-            founders = self.events["parent"] == BACKGROUND
-            x, y = self.events["x"][founders], self.events["y"][founders]
-            cells = cells_at(self.target.series.region, x, y)
+            founders = self.events["parent"][: self.alive] == BACKGROUND
             total = self.parameters.values[RATE] * self.shape @ self.target.lengths
-            self.surface.update(np.bincount(cells, minlength=len(self.weights)), total, self.rng)
+            self.surface.update(np.bincount(cells, founders, len(self.weights)), total, self.rng)
             self.weights = self.surface.weights
 
     def _update_recorded_share(self) -> None:

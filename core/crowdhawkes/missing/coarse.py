@@ -1,14 +1,14 @@
 """Moving each known event within what its record leaves open: a day, an hour, a block, a town."""
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
+from crowdhawkes.missing.compiled import compiled
 from crowdhawkes.missing.process import BACKGROUND, EventArray, Process, piece_at
 from crowdhawkes.missing.region import Floats, Region, cell_at, contains
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def move_times(
     events: EventArray, known: EventArray, width: Floats, process: Process, rng: Generator
 ) -> None:
@@ -33,7 +33,7 @@ def move_times(
             event["time"] = time
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def move_places(
     events: EventArray,
     known: EventArray,

@@ -8,9 +8,9 @@ choose new parents, and by a Metropolis–Hastings move of their own.
 """
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
+from crowdhawkes.missing.compiled import compiled, inlined
 from crowdhawkes.missing.process import (
     BACKGROUND,
     DROPPED,
@@ -25,7 +25,7 @@ from crowdhawkes.missing.process import (
 from crowdhawkes.missing.region import Floats, Region, contains
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def drop_unanchored(events: EventArray) -> None:
     """Keep only the known events and their ancestors."""
     anchored = np.zeros(len(events), np.bool_)
@@ -39,7 +39,7 @@ def drop_unanchored(events: EventArray) -> None:
             events[i]["source"] = DROPPED
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def add_families(
     events: EventArray, process: Process, region: Region, rng: Generator
 ) -> EventArray:
@@ -90,7 +90,7 @@ def add_families(
     return events[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _drop_whole_families(events: EventArray, first_new: int) -> None:
     for i in range(len(events) - 1, first_new - 1, -1):
         if events[i]["source"] == DROPPED and events[i]["parent"] >= first_new:
@@ -100,7 +100,7 @@ def _drop_whole_families(events: EventArray, first_new: int) -> None:
             event["source"] = DROPPED
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def move_founders(
     events: EventArray, process: Process, region: Region, rng: Generator
 ) -> EventArray:
@@ -142,7 +142,7 @@ def move_founders(
     return events[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def share_inside(events: EventArray, end: float) -> float:
     """The share of offspring before the end that fell inside the region."""
     inside = outside = 0
@@ -152,7 +152,7 @@ def share_inside(events: EventArray, end: float) -> float:
     return (inside + 1) / (inside + outside + 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def anchored_time(process: Process, offspring: float) -> Floats:
     """For each piece, the integral of the chance that a family founded then has a known member.
 
@@ -173,7 +173,7 @@ def anchored_time(process: Process, offspring: float) -> Floats:
     return total
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled
 def _near(
     event: np.void, delay: float, spread: float, rng: Generator
 ) -> tuple[float, float, float]:
@@ -184,13 +184,13 @@ def _near(
     return time, event["x"] + spread * east, event["y"] + spread * north
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _set(event: np.void, time: float, x: float, y: float, source: int, parent: int) -> None:
     event["time"], event["x"], event["y"] = time, x, y
     event["source"], event["parent"] = source, parent
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _with_room(events: EventArray, size: int, more: int) -> EventArray:
     if size + more <= len(events):
         return events

@@ -4,15 +4,15 @@ A Cholesky factor keeps that shape, so a long trend with a few dense rows costs 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from crowdhawkes.missing.compiled import compiled
 from crowdhawkes.missing.region import Floats
 
 Columns = NDArray[np.int64]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def factorise(matrix: Floats, first: Columns) -> float:
     """Overwrite the lower triangle with its Cholesky factor L, and return log det L."""
     log_determinant = 0.0
@@ -26,7 +26,7 @@ def factorise(matrix: Floats, first: Columns) -> float:
     return log_determinant
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def solve_lower(factor: Floats, first: Columns, vector: Floats) -> Floats:
     """L⁻¹v."""
     result = vector.copy()
@@ -37,7 +37,7 @@ def solve_lower(factor: Floats, first: Columns, vector: Floats) -> Floats:
     return result
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def solve_upper(factor: Floats, first: Columns, vector: Floats) -> Floats:
     """L⁻ᵀv, which gives white noise the Gaussian's covariance."""
     result = vector.copy()
@@ -48,7 +48,7 @@ def solve_upper(factor: Floats, first: Columns, vector: Floats) -> Floats:
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def times_upper(factor: Floats, first: Columns, vector: Floats) -> Floats:
     """Lᵀv, which whitens it again."""
     result = np.zeros(len(vector))

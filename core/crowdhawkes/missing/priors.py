@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.missing.excitation import REACH
+from crowdhawkes.missing.pairs import REACH
 from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, Prior
 from crowdhawkes.missing.series import Series
 
 LONGEST_DELAY = 30
 """The longest mean delay to an offspring under a varying background, in its steps."""
-MOST_PAIRS = 1_000_000
+MOST_PAIRS = 2_000_000
 FEWEST_NEIGHBOURS = 15
 """By default a kernel may reach that many pairs in all, or this many for each event."""
 
@@ -66,7 +66,7 @@ def prior_for(series: Series, priors: Priors, varying: bool) -> Prior:
     longest = max(longest, 4 * shortest)
     rows = [
         (priors.background_rate, Gamma(0.5, 0.5 / rate), rate * 1e-5, rate * 1e3),
-        (priors.branching_ratio, Gamma(1, 1e-9), 1e-5, 1.0),
+        (priors.branching_ratio, Gamma(1, 1e-9), 1e-6, 1.0),
         (priors.decay, Gamma(0.01, shortest / 100), 1 / longest, 1 / shortest),
     ]
     if series.places is not None:
@@ -75,7 +75,7 @@ def prior_for(series: Series, priors: Priors, varying: bool) -> Prior:
         widest = max(extent / 8, 2 * finest)
         rows.append((priors.precision, Gamma(0.01, finest**2 / 100), widest**-2, finest**-2))
     shape, rates, low, high = np.array([_row(*row) for row in rows]).T.copy()
-    high[OFFSPRING] = 0
+    low[OFFSPRING], high[OFFSPRING] = np.exp(low[OFFSPRING]), 1
     if not (low < high).all():
         raise InputError("The branching ratio's prior must allow values below 1.")
     if series.places is None or priors.decay or priors.precision:

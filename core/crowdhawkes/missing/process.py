@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from crowdhawkes.missing.compiled import compiled, inlined
 from crowdhawkes.missing.region import Floats, Region, cell_at
 
 EVENT = np.dtype([("time", "f8"), ("x", "f8"), ("y", "f8"), ("source", "i4"), ("parent", "i4")])
@@ -44,7 +44,7 @@ class Process(NamedTuple):
     spread: float
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def piece_at(cuts: Floats, time: float) -> int:
     """The piece that holds a time, or the nearer end's."""
     piece, size = 0, len(cuts) - 1
@@ -55,21 +55,26 @@ def piece_at(cuts: Floats, time: float) -> int:
     return piece
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def background_at(process: Process, region: Region, time: float, x: float, y: float) -> float:
     return process.rate[piece_at(process.cuts, time)] * process.density[cell_at(region, x, y)]
 
 
-@njit(cache=True, nogil=True)
-def background_of(events: EventArray, process: Process, region: Region) -> Floats:
-    """The background's intensity at each event."""
-    intensity = np.empty(len(events))
+@compiled
+def background_of(
+    events: EventArray, process: Process, region: Region
+) -> tuple[Floats, NDArray[np.int32]]:
+    """The background's intensity at each event, and its cell. The events must be in order."""
+    intensity, cells, piece = np.empty(len(events)), np.empty(len(events), np.int32), 0
     for i, event in enumerate(events):
-        intensity[i] = background_at(process, region, event["time"], event["x"], event["y"])
-    return intensity
+        while piece < len(process.rate) - 1 and process.cuts[piece + 1] <= event["time"]:
+            piece += 1
+        cells[i] = cell_at(region, event["x"], event["y"])
+        intensity[i] = process.rate[piece] * process.density[cells[i]]
+    return intensity, cells
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def count_by_piece(events: EventArray, cuts: Floats) -> Floats:
     """Rows of known, missing and background events in each piece."""
     counts = np.zeros((3, len(cuts) - 1))
@@ -81,7 +86,7 @@ def count_by_piece(events: EventArray, cuts: Floats) -> Floats:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def tally_background(events: EventArray, tally: Floats) -> None:
     """Add one for each known event that has no parent."""
     for event in events:
@@ -95,7 +100,7 @@ def in_order(events: EventArray) -> tuple[EventArray, int]:
     return _gather(events, key.argsort(kind="stable")[:kept]), alive
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sort_key(events: EventArray) -> tuple[Floats, int, int]:
     key, lost, dropped = np.empty(len(events)), 0, 0
     for i, event in enumerate(events):
@@ -105,7 +110,7 @@ def _sort_key(events: EventArray) -> tuple[Floats, int, int]:
     return key, len(events) - lost - dropped, len(events) - dropped
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _gather(events: EventArray, order: NDArray[np.intp]) -> EventArray:
     position = np.empty(len(events) + 1, np.int32)
     position[BACKGROUND] = BACKGROUND

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing.gaps import step_edges
-from crowdhawkes.missing.region import Floats, region_of_mask, region_of_polygon
-from crowdhawkes.missing.resolution import place_resolution_of
+from crowdhawkes.missing.region import Floats, cell_middles, region_of_mask, region_of_polygon
+from crowdhawkes.missing.resolution import place_resolution_of, repeats_of
 from crowdhawkes.missing.series import MAX_STEPS, Series
 from crowdhawkes.periods import SECONDS_PER_DAY, Gap, gap_spans, to_date, to_days, to_times
 from crowdhawkes.phrases import counted
@@ -24,8 +24,6 @@ from crowdhawkes.space.study_area import grid_around
 
 HEAPED_SHARE = 0.1
 """Once this share of times fall on the hour, none is trusted to be finer than an hour."""
-FINEST_PLACE = 2 / 3
-"""In cells. Snapped places are trusted no further, or a busy address would seem to trigger itself."""
 FEWEST_PLACES = 5
 
 
@@ -123,6 +121,7 @@ def record(
             )
 
     clock = Clock.fitted_to(reports.days) if daily_cycle and reports.has_hours else Clock.even()
+    places = reports.table[["lon", "lat"]].to_numpy() if reports.has_places else None
     earliest, latest = map(clock.read, _time_bounds(reports))
     series = Series(
         earliest,
@@ -130,7 +129,7 @@ def record(
         clock.read(spans),
         marks=topics[kept] if topic is None and len(replay.names) > 1 else None,
         time_resolution=latest - earliest,
-        merge_repeats=True,
+        event=repeats_of(reports.days, places, np.mean(latest - earliest) / np.ptp(period)),
         day=1,
         steps=step_edges(*period, reports.resolution),
         **layout,
@@ -220,8 +219,10 @@ def _lay_out(reports: Reports, grid: Grid, boundary: str | None) -> tuple[Grid, 
     else:
         outline = shapely.transform(polygon(boundary), in_metres)
         region = region_of_polygon(outline.buffer(0.01, 1), max(grid.cell_size, resolution))
-    return grid, {
-        "places": in_metres(np.c_[lon, lat]),
-        "region": region,
-        "place_resolution": resolution and max(resolution, FINEST_PLACE * grid.cell_size),
-    }
+    places = in_metres(np.c_[lon, lat])
+    if not resolution:
+        return grid, {"places": places, "region": region, "place_resolution": 0}
+    # Snapped places are trusted only to their cell, which is as fine as the background is.
+    # Otherwise an address that is always busy would seem to trigger itself.
+    middles = cell_middles(region, places)
+    return grid, {"places": middles, "region": region, "place_resolution": region.side}

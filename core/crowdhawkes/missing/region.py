@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numba import njit
 from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
+from crowdhawkes.missing.compiled import compiled, inlined
 from crowdhawkes.space.grid import OUTSIDE
 
 Floats = NDArray[np.float64]
@@ -53,6 +53,12 @@ def region_of_polygon(polygon: shapely.Geometry, side: float) -> Region:
     return _region(west, south, side, area, outline)
 
 
+def cell_middles(region: Region, places: Floats) -> Floats:
+    """The middle of the square that holds each row of ``x, y``."""
+    corner = np.array([region.west, region.south])
+    return corner + ((places - corner) // region.side + 0.5) * region.side
+
+
 def _region(west: float, south: float, side: float, area: Floats, outline: Floats) -> Region:
     squares = np.flatnonzero(area)
     cells = np.full(area.shape, OUTSIDE, np.int32)
@@ -62,7 +68,7 @@ def _region(west: float, south: float, side: float, area: Floats, outline: Float
     )
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def cell_at(region: Region, x: float, y: float) -> int:
     """The cell whose square holds a point, or ``OUTSIDE``."""
     row, column = (y - region.south) / region.side, (x - region.west) / region.side
@@ -71,7 +77,7 @@ def cell_at(region: Region, x: float, y: float) -> int:
     return OUTSIDE
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def cells_at(region: Region, x: Floats, y: Floats) -> NDArray[np.int32]:
     cells = np.empty(len(x), np.int32)
     for i in range(len(x)):
@@ -79,7 +85,7 @@ def cells_at(region: Region, x: Floats, y: Floats) -> NDArray[np.int32]:
     return cells
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def contains(region: Region, x: float, y: float) -> bool:
     cell = cell_at(region, x, y)
     if cell == OUTSIDE:
@@ -87,7 +93,7 @@ def contains(region: Region, x: float, y: float) -> bool:
     return region.area[cell] >= (1 - 1e-10) * region.side**2 or _encloses(region.outline, x, y)
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _encloses(outline: Floats, x: float, y: float) -> bool:
     """The even-odd rule, which does not care which way a ring is wound."""
     inside = False

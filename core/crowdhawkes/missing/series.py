@@ -33,8 +33,9 @@ class Series:
         time_resolution: An event happened up to this long after its time; one value, or one each.
         place_resolution: The side of a square around each place that holds the true one.
             Both resolutions are by default judged from ties, and are 0 without any.
-        merge_repeats: Whether identical rows may be one event, filed several times. By default
-            they may unless a resolution is given.
+        event: A label for each row, shared by rows that are one event filed several times. By
+            default identical rows are, if they are far too common for chance and no resolution
+            is given.
         day: The length of a day, which lets a varying background follow weekdays and seasons.
         steps: The edges of the steps in which that background varies; days, if there are any.
     """
@@ -50,7 +51,7 @@ class Series:
         region: shapely.Geometry | Region | None = None,
         time_resolution: ArrayLike | None = None,
         place_resolution: float | None = None,
-        merge_repeats: bool | None = None,
+        event: ArrayLike | None = None,
         day: float | None = None,
         steps: ArrayLike | None = None,
     ) -> None:
@@ -61,8 +62,7 @@ class Series:
         self._check_times()
         size, duration = len(self.time), self.end - self.start
 
-        if merge_repeats is None:
-            merge_repeats = time_resolution is None and place_resolution is None
+        judging_ties = time_resolution is None and place_resolution is None
         if time_resolution is None:
             time_resolution = time_resolution_of(self.time, duration)
         widths = _numbers(time_resolution, (-1,), "The time resolution must be a finite number.")
@@ -89,10 +89,12 @@ class Series:
             if outside := np.sum(self.cells == OUTSIDE):
                 raise InputError(f"{outside:,} places lie outside the region. Leave them out.")
 
-        self.event = np.arange(size)
-        """Each row's event. Repeats share one."""
-        if merge_repeats:
-            self.event = repeats_of(self.time, self.places, self.time_resolution.mean() / duration)
+        if event is None and judging_ties:
+            event = repeats_of(self.time, self.places, self.time_resolution.mean() / duration)
+        self.event = np.arange(size) if event is None else pd.factorize(np.ravel(event))[0]
+        """Each row's event, numbered from 0."""
+        if len(self.event) != size or self.event.min() < 0:
+            raise InputError("Give one event label for each time.")
 
     def __len__(self) -> int:
         return len(self.time)

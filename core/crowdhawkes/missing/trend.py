@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
+from crowdhawkes.missing.compiled import compiled
 from crowdhawkes.missing.gaussian import Columns, factorise, solve_lower, solve_upper, times_upper
 from crowdhawkes.missing.overdispersion import draw_overdispersion, random_stride
 from crowdhawkes.missing.region import Floats
@@ -175,7 +175,7 @@ class Trend:
         return rate
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _log_rates(basis: Basis, coefficients: Floats) -> Floats:
     log_rates = np.zeros(len(basis.columns))
     for step in range(len(log_rates)):
@@ -184,7 +184,7 @@ def _log_rates(basis: Basis, coefficients: Floats) -> Floats:
     return log_rates
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _log_prior(basis: Basis, coefficients: Floats, sizes: Floats) -> float:
     total = 0.0
     for size in sizes[:STEP]:
@@ -196,7 +196,7 @@ def _log_prior(basis: Basis, coefficients: Floats, sizes: Floats) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _normal_equations(
     basis: Basis,
     counts: Floats,
@@ -222,7 +222,7 @@ def _normal_equations(
     return target
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _approximate(
     basis: Basis, information: Floats, target: Floats, sizes: Floats, factor: Floats
 ) -> tuple[float, Floats]:
