@@ -1,0 +1,1 @@
+"""Small, seeded experiments that show how the methods behave."""
