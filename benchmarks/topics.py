@@ -24,14 +24,23 @@ cpu = partial(timed, clock=time.process_time)
 
 
 def speed(name: str, reports: Reports) -> None:
-    """LDA is handed finished bags of words, while ours is timed from raw text, seeding included."""
-    corpus = as_corpus(encode(reports.table["text"], builtin_table()))
-    lda = cpu(lambda: LdaModel(corpus, 10, passes=1, eval_every=None, random_state=0), repeats=2)
-    show(f"{name}: gensim's LDA, one pass", len(reports) / lda, "reports/s")
+    """Raw text in, a topic per report out. LDA gets our tokeniser, and skips its perplexity log."""
+
+    def corpus() -> list[list[tuple[int, int]]]:
+        return as_corpus(encode(reports.table["text"], builtin_table()))
+
+    bags = corpus()
+    train = partial(LdaModel, bags, 10, passes=1, eval_every=None, random_state=0)
+    model = train()
+    training = cpu(train, repeats=2)
+    lda = cpu(corpus) + training + cpu(partial(model.inference, bags), repeats=2)
+    show(f"{name}: gensim's one-pass LDA", len(reports) / lda, "reports/s")
     for settings in (Settings(), Settings(rule="paper")):
         ours = cpu(lambda settings=settings: seed_topics(reports, settings).learn(reports))
-        show(f"{name}: SOWMD, {settings.rule} rule", len(reports) / ours, "reports/s")
-        show(f"{name}: SOWMD, {settings.rule} rule ÷ LDA", lda / ours, "times")
+        label = f"{name}: SOWMD, {settings.rule} rule"
+        show(label, len(reports) / ours, "reports/s")
+        show(f"{label}, against LDA", lda / ours, "times")
+        show(f"{label}, against LDA's training alone", training / ours, "times")
 
 
 def queries(reports: Reports, copies: int) -> None:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from crowdhawkes.figures.intensity import intensity_panels
@@ -49,7 +51,12 @@ def over_time() -> None:
         )
     )  # fmt: skip
     st.caption(
-        "Lines are each topic's Hawkes intensity: the reports that the model expected each day."
+        (
+            "Topics here are the file's categories. "
+            if history and not history.by_text and has_words
+            else ""
+        )
+        + "Lines are each topic's Hawkes intensity: the reports that the model expected each day."
         + ("" if counts is None else " Grey bars are what was reported.")
     )
     topic_views.topic_table(names, expected, keywords, history and history.summary(day))
@@ -59,7 +66,7 @@ views = {"Over time": over_time}
 if history and has_words:
     views |= topic_views.word_views(history, names, day, ranking)
 if history:
-    views["Edit topics"] = lambda: topic_settings.show(history)
+    views["Edit topics"] = partial(topic_settings.show, history)
 for tab, view in zip(
     st.tabs(list(views), key="view", on_change="rerun"), views.values(), strict=True
 ):

@@ -25,6 +25,7 @@ LEAST_TO_ADOPT = 2
 """A word must come up this often in one round to become a centre."""
 _UNSEEN_WORDS = 20
 """Added to a total before a share is taken of it, since a share of a few words means little."""
+_WORDS_AT_ONCE = 1024
 
 
 @dataclass(eq=False)
@@ -57,15 +58,22 @@ class Centres:
 
         When ``weighted``, a centre that few of its topic's words go to counts as farther away.
         """
-        topics, places = self.weights.shape
-        apart = _apart(self.points.reshape(topics * places, -1), vectors)
         costs = np.where(self.weights > 0, 0, np.inf)
         if weighted:
             shares = self.weights / (self.weights.sum(axis=1, keepdims=True) + _UNSEEN_WORDS)
             costs += RARITY_COST * np.log(FREE_SHARE / shares.clip(1e-9, FREE_SHARE))
-        apart += costs.astype(np.float32).reshape(-1, 1)
-        nearest = apart.reshape(topics, places, -1).min(axis=1).T
-        return np.minimum(nearest, REACH) if weighted else nearest
+        costs = costs.astype(np.float32)[:, :, None]
+        points = _as_rows(self.points)
+        nearest = np.empty((len(self), len(vectors)), dtype=np.float32)
+        for first in range(0, len(vectors), _WORDS_AT_ONCE):
+            part = slice(first, first + _WORDS_AT_ONCE)
+            columns = _as_columns(vectors[part])
+            for topic in range(len(self)):
+                apart = points[topic] @ columns
+                np.sqrt(apart, out=apart)
+                apart += costs[topic]
+                apart.min(axis=0, out=nearest[topic, part])
+        return np.minimum(nearest.T, REACH) if weighted else nearest.T
 
     def absorb(self, topic: int, vectors: NDArray[np.float32], counts: NDArray) -> None:
         """The default rule: each word pulls only its nearest centre, and only from close by.
@@ -73,14 +81,17 @@ class Centres:
         A word that is far from them all and recurs takes the place of the least used.
         """
         points, weights, seeded = self.points[topic], self.weights[topic], self.seeded[topic]
-        apart = _apart(points, vectors)
-        apart[weights == 0] = np.inf
-        nearest, is_close = apart.argmin(axis=0), apart.min(axis=0) < RADIUS
-        pull = np.zeros(apart.shape, dtype=np.float32)
-        pull[nearest, np.arange(len(vectors))] = counts * is_close
+        squares = _as_columns(vectors).T @ _as_rows(points).T
+        squares[:, weights == 0] = np.inf
+        nearest = squares.argmin(axis=1)
+        is_close = squares[np.arange(len(vectors)), nearest] < RADIUS**2
+        close = np.flatnonzero(is_close)
+        pull = np.zeros((len(points), len(close)), dtype=np.float32)
+        pull[nearest[close], np.arange(len(close))] = counts[close]
         drawn = pull.sum(axis=1)
         weights[:] = seeded + (weights - seeded) * np.exp(-counts.sum() / MEMORY) + drawn
-        points += (pull @ vectors - drawn[:, None] * points) / np.maximum(weights, 1)[:, None]
+        inertia = np.maximum(weights, 1, dtype=np.float32)[:, None]
+        points += (pull @ vectors[close] - drawn[:, None] * points) / inertia
 
         newcomers = np.flatnonzero(~is_close & (counts >= LEAST_TO_ADOPT))
         newcomers = newcomers[np.argsort(-counts[newcomers], kind="stable")]
@@ -93,10 +104,14 @@ class Centres:
         weights[spare] = np.maximum(weights[spare], counts[newcomers])
 
 
-def _apart(points: NDArray[np.float32], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Euclidean distances, a row for each point and a column for each vector."""
+def _as_rows(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(−2p, ‖p‖², 1), whose product with ``_as_columns`` of v is exactly ‖p − v‖²."""
     points = snap(points)
-    squares = (-2 * points) @ vectors.T
-    squares += np.einsum("ij,ij->i", points, points)[:, None]
-    squares += np.einsum("ij,ij->i", vectors, vectors)
-    return np.sqrt(np.abs(squares, out=squares), out=squares)
+    squares = np.vecdot(points, points)[..., None]
+    return np.concatenate([-2 * points, squares, np.ones_like(squares)], axis=-1)
+
+
+def _as_columns(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(v, 1, ‖v‖²)."""
+    squares = np.vecdot(vectors, vectors)[:, None]
+    return np.concatenate([vectors, np.ones_like(squares), squares], axis=1).T

@@ -48,6 +48,7 @@ class TopicHistory:
         """As it stands after the last report."""
         self.names = self.model.names
         self.has_text = reports.has_text
+        self.by_text = isinstance(self.model, Sowmd)
         self._checkpoints: list[_Checkpoint] = []
         self.labels = (
             self._learn(self.model) if isinstance(self.model, Sowmd) else self.model.learn(reports)
@@ -97,7 +98,7 @@ class TopicHistory:
         """
         labels = self.labels[: self.reports_before(day)]
         summary = pd.DataFrame({"reports": np.bincount(labels, minlength=len(self.names))})
-        if not (isinstance(self.model, Sowmd) and self.reports.has_categories):
+        if not (self.by_text and self.reports.has_categories):
             return summary
         categories = self.reports.table["category"].iloc[: len(labels)]
         filed = pd.DataFrame({"topic": labels, "filed_as": categories.astype("str")}).value_counts()
@@ -194,8 +195,9 @@ class TopicHistory:
             weights = model.centres.weights
             is_kept = np.argsort(np.argsort(-weights, kind="stable")) < CENTRES_KEPT
             at = np.nonzero(is_kept & (weights > 0))
+            points = model.centres.points[at]
             shares = (weights / weights.sum(axis=1, keepdims=True))[at]
-            self._checkpoints.append(_Checkpoint(end, *at, model.centres.points[at], shares))
+            self._checkpoints.append(_Checkpoint(end, at[0], at[1], points, shares))
         return np.concatenate(labels)
 
     def _time_after(self, reports: int) -> np.datetime64:

@@ -8,11 +8,11 @@ LEARNING_RATE = 0.01
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _square_distance(word: NDArray[np.float32], centre: NDArray[np.float32]) -> np.float32:
+def _square_distance(word: NDArray[np.float32], centre: NDArray[np.float32]) -> float:
     total = np.float32(0)
     for axis in range(len(word)):
         total += (word[axis] - centre[axis]) * (word[axis] - centre[axis])
-    return total
+    return np.float64(total)
 
 
 @njit(cache=True, nogil=True)

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from crowdhawkes.errors import InputError
 from crowdhawkes.topics.history import TopicHistory
 from crowdhawkes.topics.keywords import Ranking, WordCounts, top_words
-from crowdhawkes.topics.sowmd import Sowmd
 from crowdhawkes.topics.tokens import Bags
 
 LDA, LDA_WHOLE = "LDA", "LDA, one topic a report"
@@ -59,7 +58,7 @@ def topic_quality(
     topics = max(len(history.names) - 1, 1)
     labels = history.labels[latest]
     words = WordCounts(bags, labels, topics + 1, history.table)
-    own = "SOWMD" if isinstance(history.model, Sowmd) else "Categories"
+    own = "SOWMD" if history.by_text else "Categories"
     fitted: dict[str, tuple[NDArray, NDArray]] = {own: (labels, words.between(0, len(bags)))}
     if lda:
         labels, shared = fit_lda(bags, topics, history.settings.seed)

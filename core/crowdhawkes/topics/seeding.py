@@ -72,13 +72,14 @@ def parse_seed_words(text: str) -> dict[str, tuple[str, ...]]:
 
 
 def _prefers_text(reports: Reports, settings: Settings) -> bool:
-    if settings.seed_words or settings.seed_from:
+    if settings.seed_words or settings.seed_from or settings.vectors:
         return True
     if not (reports.has_text and reports.has_categories):
         return reports.has_text
     # A column of codes, or one that is mostly empty, would send most reports to Other.
-    bags = encode(reports.table["text"].iloc[:SEED_REPORTS], load_table(settings.vectors))
-    return 2 * np.count_nonzero(bags.lengths) >= len(bags)
+    sample = reports.table["text"].iloc[:SEED_REPORTS:5]
+    bags = encode(sample, load_table())
+    return bool(2 * np.count_nonzero(bags.lengths) >= len(bags))
 
 
 def _by_text(first: Reports | None, settings: Settings) -> Sowmd:
@@ -100,8 +101,10 @@ def _by_text(first: Reports | None, settings: Settings) -> Sowmd:
             f"The first reports have no {needed} to seed topics from. "
             "Use the built-in topics or your own seed words."
         )
-    builtin = dict(list(builtin_topics().items())[: settings.topics])
-    return Sowmd.from_words(builtin, table, settings.rule)
+    known = [topic for topic in builtin_topics().items() if table.index.keys() & topic[1]]
+    if not known:
+        raise InputError("These word vectors lack the built-in topics' words. Give seed words.")
+    return Sowmd.from_words(dict(known[: settings.topics]), table, settings.rule)
 
 
 def _from_categories(first: Reports, bags: Bags, table: WordTable, settings: Settings) -> Seeds:

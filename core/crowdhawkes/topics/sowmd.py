@@ -17,9 +17,8 @@ from crowdhawkes.topics.words import WordTable, builtin_table, load_table
 MAX_SEED_WORDS = 200
 SEED_WEIGHT = 30.0
 """A word that someone chose counts as one seen this many times."""
-LONGEST_ROUND = 512
+LONGEST_ROUND = 1024
 THRESHOLDS = {"online": REACH - 0.02, "paper": 1.2}
-_WORDS_AT_ONCE = 2048
 _REPORTS_AT_ONCE = 5_000
 
 
@@ -92,10 +91,7 @@ class Sowmd:
         """
         vectors = self.table.vectors if rows is None else self.table.vectors[rows]
         table = np.full((len(vectors), len(self.names)), self.threshold, dtype=np.float32)
-        for first in range(0, len(vectors), _WORDS_AT_ONCE):
-            part = slice(first, first + _WORDS_AT_ONCE)
-            nearest = self.centres.distances(vectors[part], weighted=self.rule == "online")
-            table[part, : len(self.centres)] = nearest
+        table[:, : len(self.centres)] = self.centres.distances(vectors, self.rule == "online")
         table[:, -1] = table[:, -1].clip(max=self.threshold)
         return table
 

@@ -1,9 +1,8 @@
 """Text as bags of known words."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,18 +12,16 @@ from numpy.typing import NDArray
 
 from crowdhawkes.topics.words import WordTable
 
-_ASCII_LETTERS = re.compile("[a-z]+")
+_ASCII_TO_LETTERS = re.sub(rb"[^a-z\x80-\xff]", b" ", bytes(range(256)).lower())
+"""Lowers ASCII letters and turns the rest of ASCII into spaces, leaving other UTF-8 as it is."""
 _TEXTS_AT_ONCE = 50_000
 
-Texts = pd.Series | list[str]
+Texts: TypeAlias = pd.Series | list[str]
 
 
 def tokenise(text: str) -> list[str]:
     r"""Lower-case runs of letters: in JavaScript, ``text.toLowerCase().match(/\p{L}+/gu)``."""
-    text = text.lower()
-    if text.isascii():
-        return _ASCII_LETTERS.findall(text)
-    return "".join(letter if letter.isalpha() else " " for letter in text).split()
+    return "".join(letter if letter.isalpha() else " " for letter in text.lower()).split()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,27 +59,28 @@ class Bags:
 def encode(texts: Texts, table: WordTable) -> Bags:
     """``tokenise`` each text and keep the words that are in the table."""
     column = pa.array(pd.Series(texts, dtype="str").fillna(""), pa.large_string())
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    batches = [
-        _encode(column[first : first + _TEXTS_AT_ONCE], table.index)
-        for first in range(0, len(column), _TEXTS_AT_ONCE)
-    ]
-    words = _join(np.int32, (batch.words for batch in batches))
-    return Bags(words, np.r_[0, _join(np.int64, (batch.lengths for batch in batches)).cumsum()])
+    words, lengths = [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        for first in range(0, len(chunk), _TEXTS_AT_ONCE):
+            bags = _encode(chunk[first : first + _TEXTS_AT_ONCE], table.index)
+            words.append(bags.words)
+            lengths.append(bags.lengths)
+    return Bags(np.concatenate(words), np.concatenate(lengths).cumsum())
 
 
 def _encode(texts: pa.Array, index: dict[str, int]) -> Bags:
-    # Texts repeat the same few thousand pieces between spaces, so each is tokenised only once.
-    split = pc.ascii_split_whitespace(texts)
+    """Split all the texts at once as bytes, and then look up each distinct piece once."""
+    # Concatenating one array copies out just its own slice of a longer column's buffers.
+    _, offsets, data = pa.concat_arrays([texts]).buffers()
+    spaced = pa.py_buffer(data.to_pybytes().translate(_ASCII_TO_LETTERS))
+    split = pc.ascii_split_whitespace(pa.LargeStringArray.from_buffers(len(texts), offsets, spaced))
     pieces = split.flatten().dictionary_encode()
+    # A piece is one word, known or not, unless it holds more than ASCII, such as a curly quote.
     known = [
-        [index[word] for word in tokenise(piece) if word in index]
+        [index[piece]] if piece in index
+        else () if piece.isascii()
+        else [index[word] for word in tokenise(piece) if word in index]
         for piece in pieces.dictionary.to_pylist()
-    ]
+    ]  # fmt: skip
     words = pa.array(known, pa.large_list(pa.int32())).take(pieces.indices)
     return Bags(words.flatten().to_numpy(), words.offsets.to_numpy()[split.offsets.to_numpy()])
-
-
-def _join(dtype: type, parts: Iterable[NDArray]) -> NDArray:
-    return np.concatenate([np.empty(0, dtype), *parts])

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from crowdhawkes.settings import MAX_TOPICS, OTHER
-from crowdhawkes.topics.categories import CategoryTopics
 from crowdhawkes.topics.history import TopicHistory
 from crowdhawkes.topics.seeding import parse_seed_words
 from crowdhawkes.web import session, widgets
@@ -47,10 +46,9 @@ def _rename(history: TopicHistory) -> None:
 
 def _regroup(history: TopicHistory) -> None:
     st.subheader("Regroup categories", anchor=False)
-    by_category = isinstance(history.model, CategoryTopics)
     st.caption(
         f'Give categories one name to merge them, or "{OTHER}" to set them aside.'
-        if by_category
+        if not history.by_text
         else "Give categories one name, and they seed one topic together."
     )
     groups = session.replay().settings.groups
@@ -72,7 +70,7 @@ def _edit(columns: dict[str, list[Any]]) -> dict[str, str]:
     first, *_, last = columns
     table = pd.DataFrame(columns).astype({first: "str", last: "str"})
     edited = st.data_editor(
-        table, hide_index=True, disabled=list(columns)[:-1], height=420,
+        table, hide_index=True, disabled=list(columns)[:-1], height=min(35 * len(table) + 38, 500),
         column_config={last: st.column_config.TextColumn(max_chars=80)},
     )  # fmt: skip
     return dict(zip(edited[first], edited[last].fillna("").str.strip(), strict=True))

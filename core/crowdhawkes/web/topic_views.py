@@ -14,7 +14,6 @@ from crowdhawkes.figures.words import keyword_change_figure, rising_words_figure
 from crowdhawkes.topics.history import RISING_DAYS, TopicHistory
 from crowdhawkes.topics.keywords import Ranking
 from crowdhawkes.topics.quality import MAX_REPORTS, topic_quality
-from crowdhawkes.topics.sowmd import Sowmd
 from crowdhawkes.web import session, widgets
 
 RISING_DRAWN = 15
@@ -73,13 +72,14 @@ def word_views(
         "Word map": partial(_word_map, history, names, day),
         "Quality": partial(_quality, history, names, day, ranking),
     }
-    if not isinstance(history.model, Sowmd):
+    if not history.by_text:
         del views["Word map"]
     return views
 
 
 def _keyword_change(history: TopicHistory, names: Sequence[str], day: int) -> None:
-    name = st.selectbox("Topic", names, key="changing", width=320)
+    changing = history.rising_words(day)["topic"].get(0, 0)
+    name = st.selectbox("Topic", names, int(changing), key="changing", width=320)
     change = history.keyword_change(day, names.index(name))
     if change.empty:
         st.info("This topic has no words before this date.")
@@ -124,7 +124,8 @@ def _word_map(history: TopicHistory, names: Sequence[str], day: int) -> None:
         widgets.chart(word_map_figure(word_map, names))
     st.caption(
         "Words of like meaning lie close together. Circles are each topic's most used centres, "
-        "larger where more of its words go. Drag the slider to see them move, grow and appear."
+        "larger where more of its words go. Drag the slider to see them move, grow and appear, "
+        "and double-click a topic in the legend to see it alone."
     )
 
 
@@ -144,8 +145,9 @@ def _quality(history: TopicHistory, names: Sequence[str], day: int, ranking: Ran
         st.caption(
             "Higher is better. UCI and NPMI: whether a topic's ten keywords occur together. "
             "Diversity: the share of keywords that are not repeats. Agreement: how well topics "
-            f"match the file's categories, from 0 to 1. Up to {MAX_REPORTS:,} of the latest reports "
-            "are scored. LDA's scores vary with its seed."
+            f"match the file's categories, from 0 to 1. The latest {MAX_REPORTS:,} reports "
+            "are scored. Two keywords that never meet pull UCI far down, so compare models on one "
+            "dataset only. LDA's scores vary with its seed."
         )
         topics = quality.topics[quality.topics["ranking"] == ranking].drop(columns="ranking")
         topics["topic"] = [
