@@ -56,10 +56,9 @@ def intensity_panels(
 ) -> go.Figure:
     """One panel per column of ``intensity``, headed by its keywords (M&B Fig. 5).
 
-    The line is the model's intensity, and the bars are what was reported.
+    The line is the model's intensity, and the grey marks are what was reported.
     """
     smooth = _thinned(intensity)
-    reported = None if counts is None else _thinned(counts)
     columns = min(columns, len(smooth.columns))
     row = _PANEL + _HEADING + _AXIS
     height = row * -(-len(smooth.columns) // columns)
@@ -79,8 +78,8 @@ def intensity_panels(
             "domain": [top - _PANEL / height, top], "anchor": x, "rangemode": "tozero", "nticks": 4,
             "title": {"text": "reports a day", "font": {"size": 11}, "standoff": 4},
         }  # fmt: skip
-        if reported is not None:
-            traces.append({**_bars(reported[name]), "xaxis": x, "yaxis": y})
+        if counts is not None:
+            traces.append({**_reported(counts[name]), "xaxis": x, "yaxis": y})
         traces.append({**_line(smooth[name], colours.get(name, GREY)), "xaxis": x, "yaxis": y})
         layout["annotations"].append(_heading(name, (keywords or {}).get(name, ()), x, y))
         layout["shapes"] += [_shade(gap, x, y) for gap in _within(gaps, intensity)]
@@ -127,7 +126,16 @@ def _line(values: pd.Series, colour: str, dash: str = "solid") -> dict[str, Any]
     }  # fmt: skip
 
 
-def _bars(values: pd.Series) -> dict[str, Any]:
+def _reported(daily: pd.Series) -> dict[str, Any]:
+    """Bars, or ticks along the axis where a bar for a lone report would dwarf the intensity."""
+    if len(daily) <= MAX_POINTS and daily.mean() < 0.7:
+        days = daily[daily > 0]
+        return {
+            "type": "scatter", "mode": "markers", **_series(days * 0), "text": days.to_list(),
+            "marker": {"symbol": "line-ns-open", "color": GREY, "size": 12}, "cliponaxis": False,
+            "hovertemplate": "%{text} reported<extra></extra>",
+        }  # fmt: skip
+    values = _thinned(daily.to_frame()).iloc[:, 0]
     return {
         "type": "bar", **_series(values), "marker": {"color": translucent(GREY, 0.3)},
         "hovertemplate": "%{y:.3~r} reported a day<extra></extra>",

@@ -37,7 +37,7 @@ class Walkthrough:
 
     @property
     def best_guess(self) -> float:
-        """How often an observer who knows every other report tells, from a release, which it was."""
+        """How often someone who knows every other report guesses right from the release."""
         return float(self.release.max(axis=1).sum() / 2)
 
 

@@ -16,11 +16,13 @@ def convergence() -> None:
         intensity can then be carried from one event to the next, and each event nudges the
         parameters, so nothing of the past is kept. This is their Fig. 2: the basis is
         ω = 0.5, 0.1 and 0.05, and the true kernel is not in it.""")
-    st.latex(r"\lambda(t_i^-) = \mu + \sum_k e^{-\omega_k (t_i - t_{i-1})} F_k(t_{i-1}^+) \tag{6}")
+    st.latex(
+        r"\lambda(t_i^-) = \mu + \sum_k e^{-\omega_k (t_i - t_{i-1})} F_k(t_{i-1}^+) \qquad (6)"
+    )
     st.latex(
         r"\mu \leftarrow \mu + dt \left[\frac{\mu}{\lambda(t_i^-)} - \mu\,(t_i - t_{prev})\right]"
         r"\qquad \theta_k \leftarrow \theta_k + dt \left[\frac{F_k(t_i^-)}{\lambda(t_i^-)}"
-        r" - \theta_k\right] \tag{7, 8}"
+        r" - \theta_k\right] \qquad (7, 8)"
     )
 
     def finding(run: Convergence) -> str:
@@ -49,7 +51,7 @@ def topic_rules() -> None:
         from close by. Both run here on the simulated example city.""")
     st.latex(
         r"d(V, W_l) = \frac{1}{m} \sum_{i=1}^m \min_{w \in W_l} \lVert v_i - w \rVert_2"
-        r"\qquad w \leftarrow (1 - dt)\,w + dt\,v_i \tag{9, 10}"
+        r"\qquad w \leftarrow (1 - dt)\,w + dt\,v_i \qquad (9, 10)"
     )
 
     def finding(comparison: RuleComparison) -> str:
@@ -81,7 +83,7 @@ def cold_starting() -> None:
     def finding(replay: Replay) -> str:
         posts = replay.counts(replay.end_day).sum()
         return (
-            f"The four busiest topics hold **{posts.nlargest(4).sum()}** of the {posts.sum()} posts, "
+            f"The four busiest topics hold **{posts.nlargest(4).sum()}** of {posts.sum()} posts, "
             f"and **{posts.iloc[-1]}** fit no topic. Each is named after its first post."
         )
 
@@ -103,14 +105,15 @@ def feedback() -> None:
         Residents report a share $r$ of incidents everywhere, and a patrol finds a share $p$ of
         those in its cell.""")
     st.latex(
-        r"\text{reports}_g = \text{incidents}_g \cdot \bigl[1 - (1 - r)(1 - p\,\mathbb{1}_{g \text{ patrolled}})\bigr]"
+        r"\text{reports}_g = \text{incidents}_g \cdot"
+        r" \bigl[1 - (1 - r)(1 - p\,\mathbb{1}_{g \text{ patrolled}})\bigr]"
     )
 
     def finding(run: Feedback) -> str:
         alone, helped = run.patrols.tail(90).mean()
         return (
-            f"In the last 90 days **{alone:.0%}** of patrols reach the busy block when only patrols "
-            f"report, and **{helped:.0%}** with residents. Residents break the loop only if the "
+            f"In the last 90 days **{alone:.0%}** of patrols reach the busy block when only "
+            f"patrols report, and **{helped:.0%}** with residents. Residents break the loop only if the "
             "busy block yields more reports unpatrolled than the old one does patrolled, and this "
             "assumes that they report equally everywhere."
         )

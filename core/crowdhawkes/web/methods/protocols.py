@@ -43,9 +43,9 @@ def protocols() -> None:
         st.subheader("An observer of our protocol", anchor=False)
         st.markdown(
             f"The device sends only cell {run.message.cell}, the topic {escape(run.message_topic)} "
-            f"and {listed([f'“{word}”' for word in run.message.words]) or 'no words'}, and only the "
-            "operator sees that. Nothing public changes until the week's noisy count for the whole "
-            "neighbourhood. From that count, someone who knows every other report guesses whether "
+            f"and {listed([f'“{word}”' for word in run.message.words]) or 'no words'}, "
+            "which only the operator sees. Nothing public changes until the week's count for the "
+            "neighbourhood, with noise. From it, one who knows every other report guesses whether "
             f"this one was sent **{run.best_guess:.0%}** of the time; a coin gets 50%. "
             f"With the quarterly words, ε = {privacy.epsilon():g}."
         )
