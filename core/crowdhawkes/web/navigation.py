@@ -3,7 +3,7 @@
 import streamlit as st
 
 from crowdhawkes.bundled import DATA, ROOT
-from crowdhawkes.web import access
+from crowdhawkes.web import access, housekeeping
 from crowdhawkes.web.widgets import plain_errors
 
 ICON, LOGO = str(DATA / "icon.svg"), str(DATA / "logo.svg")
@@ -44,6 +44,7 @@ def show() -> None:
     """Run the page that was asked for. Anyone who is not staff gets Community, whatever the URL."""
     st.set_page_config("crowdhawkes", ICON, "wide", initial_sidebar_state=230)
     st.html(_STYLE)
+    housekeeping.start()
     with plain_errors():
         if access.is_staff():
             _show_to_staff()

@@ -1,5 +1,6 @@
 """Running the dashboard: on loopback, for local Host names, contacting nothing."""
 
+import threading
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,7 +12,7 @@ from streamlit import net_util
 
 from crowdhawkes.bundled import ROOT
 from crowdhawkes.errors import InputError
-from crowdhawkes.web import api, navigation
+from crowdhawkes.web import api, navigation, session
 from crowdhawkes.web.markdown import escape
 
 LOCAL_HOSTS = ["localhost", "127.0.0.1"]
@@ -32,6 +33,8 @@ def local_parts() -> dict[str, Any]:
 
 
 def run_dashboard(port: int | None = None, browser: bool = True) -> None:
+    # The engine loads while the browser does.
+    threading.Thread(target=session.example_replay, daemon=True).start()
     options = {"server.port": port} if port else {}
     run(st.App(navigation.show, **local_parts()), {"server.headless": not browser, **options})
 

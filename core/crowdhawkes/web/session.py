@@ -1,8 +1,10 @@
 """One visitor's dataset, settings and date cursor. They live in memory, and end with the visit."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +24,8 @@ from crowdhawkes.web import access
 MAX_RESULTS = 12
 
 _READING = ("columns", "crs", "timezone", "day_first", "time_only")
+
+_learning_example = threading.Lock()
 
 T = TypeVar("T")
 
@@ -53,7 +57,8 @@ class Visit:
 def visit() -> Visit:
     access.require_staff()
     if "visit" not in st.session_state:
-        use_example()
+        with st.spinner("Learning the example city…"):
+            use_example()
     return st.session_state["visit"]
 
 
@@ -137,13 +142,18 @@ def remember(key: Hashable, compute: Callable[[], T]) -> T:
     return keep(key, visit().results[key] if key in visit().results else compute())
 
 
-@st.cache_resource(show_spinner="Learning the example city…")
 def example_replay() -> Replay:
     """Shared by all visitors: it is simulated, and a replay is never changed in place."""
+    with _learning_example:
+        return _example_replay()
+
+
+@cache
+def _example_replay() -> Replay:
     return _checked(Replay(example_city(), example_settings()))
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _example_streets() -> NDArray[np.object_]:
     return read_streets(STREETS)
 

@@ -113,9 +113,9 @@ def feedback() -> None:
         alone, helped = run.patrols.tail(90).mean()
         return (
             f"In the last 90 days **{alone:.0%}** of patrols reach the busy block when only "
-            f"patrols report, and **{helped:.0%}** with residents. Residents break the loop only if the "
-            "busy block yields more reports unpatrolled than the old one does patrolled, and this "
-            "assumes that they report equally everywhere."
+            f"patrols report, and **{helped:.0%}** with residents. "
+            "Residents break the loop only if the busy block yields more reports unpatrolled than "
+            "the old one does patrolled, and this assumes that they report equally everywhere."
         )
 
     slots = st.columns(4, gap="medium")
