@@ -73,7 +73,12 @@ class StandIn:
                     reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
                 )
                 self.send_response(reply.status)
-                for name, value in {"Content-Length": len(sent), **reply.headers}.items():
+                headers = {
+                    "Content-Type": "application/json",
+                    "Content-Length": len(sent),
+                    **reply.headers,
+                }
+                for name, value in headers.items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(sent)
@@ -187,6 +192,7 @@ class ArcGis(StandIn):
             return Reply(self._query(request.query))
         return Reply(
             {
+                "name": self.layers[0],
                 "fields": self.fields,
                 "geometryType": "esriGeometryPoint",
                 "maxRecordCount": self.cap,

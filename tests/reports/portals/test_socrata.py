@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.reports.portals import portal, socrata
+from crowdhawkes.reports.portals import socrata
 from crowdhawkes.reports.portals.presets import presets
 from crowdhawkes.settings import Settings
 from tests.stand_ins import Socrata, incidents
@@ -138,8 +138,7 @@ def test_a_preset_takes_only_its_fields_and_each_is_recognised(fetch, monkeypatc
     assert socrata.PATH.fullmatch(preset.address)
     fields = [(own, own, "text", PRESET_FIELDS[plain]) for own, plain in preset.columns.items()]
     with Socrata(RECORDS, columns=[*fields, ("officer", "Officer", "text", str)]) as server:
-        stood_in = {name: replace(preset, address=server.address)}
-        monkeypatch.setattr(portal, "presets", lambda: stood_in)
+        monkeypatch.setitem(presets(), name, replace(preset, address=server.address))
         rows, reports = fetch(name.replace("-", " ").title())
     assert set(rows) == {"id", *filter(None, dict(reports.columns).values())}
     assert len(reports) == len(RECORDS)

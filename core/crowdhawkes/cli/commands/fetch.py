@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +40,8 @@ def fetch(
     token: Token = None,
 ) -> None:
     """Download reports from an open-data portal."""
-    from crowdhawkes.reports.portals.portal import EARLIEST, connect
+    from crowdhawkes.reports.portals.portal import EARLIEST, YEAR, connect
+    from crowdhawkes.reports.portals.presets import latest_end
     from crowdhawkes.settings import Settings
 
     # Checked first, so that a long download is not lost to a slip in the name.
@@ -48,8 +49,8 @@ def fetch(
         raise InputError(
             f"Cannot write {out}: give a .csv or .parquet file in a folder that exists."
         )
-    last = end.date() if end else date.today() + timedelta(days=1)
-    first = start.date() if start else max(last, EARLIEST) - timedelta(days=365)
+    last = end.date() if end else latest_end(address)
+    first = start.date() if start else max(last, EARLIEST) - YEAR
     settings = Settings().change(time=time, timezone=timezone)
     with connect(address, settings, token) as portal, progress("Downloading") as advance:
         rows = portal.fetch(first, last, advance)

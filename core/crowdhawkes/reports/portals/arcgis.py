@@ -39,6 +39,7 @@ class _Field(BaseModel):
 
 
 class _Layer(BaseModel):
+    name: str = ""
     fields: list[_Field]
     geometryType: str | None = None
     maxRecordCount: int = 1_000
@@ -81,6 +82,7 @@ class ArcGis(Service):
         self._path = f"{server}/{number or self._only_layer(server)}"
         self.key = self._path.rpartition("/rest/services/")[2].lstrip("/")
         self._layer = connection.ask(self._path, _Layer, {"f": "json"})
+        self.title = self._layer.name
         self._fields = [
             field
             for field in self._layer.fields

@@ -14,7 +14,7 @@ from crowdhawkes.periods import to_day
 from crowdhawkes.reports.choice import choose
 from crowdhawkes.reports.portals import arcgis, open311, socrata
 from crowdhawkes.reports.portals.connection import Connection, Unavailable
-from crowdhawkes.reports.portals.presets import presets
+from crowdhawkes.reports.portals.presets import preset_for, presets
 from crowdhawkes.reports.portals.service import Service, Span
 from crowdhawkes.reports.read import read_reports
 from crowdhawkes.reports.sheet import frame_sheet
@@ -23,7 +23,7 @@ from crowdhawkes.settings import Settings
 MAX_ROWS = 10_000_000
 MAX_BYTES = 5_000_000_000
 """Of one download, unpacked."""
-DAY = timedelta(days=1)
+DAY, YEAR = timedelta(days=1), timedelta(days=365)
 EARLIEST, LATEST = date(1970, 1, 2), date(2200, 1, 1)
 
 Progress = Callable[[float], object]
@@ -141,7 +141,7 @@ def connect(
     public_only: bool = False,
 ) -> Iterator[Portal]:
     """Open a preset, or a Socrata, ArcGIS or Open311 dataset by its address."""
-    preset = presets().get("-".join(address.lower().split()))
+    preset = preset_for(address)
     url = _parse(preset.address if preset else address)
     token = token or next((url.params[key] for key in _TOKENS if key in url.params), None)
     renamed = preset.columns if preset else {}
@@ -149,7 +149,7 @@ def connect(
     connection = Connection(origin, token, public_only)
     try:
         service = _service(connection, url, list(renamed))
-        name = preset.title if preset else f"{url.host}/{service.key}"
+        name = preset.title if preset else service.title[:100] or url.host
         yield Portal(connection, service, name, renamed, settings)
     finally:
         connection.close()

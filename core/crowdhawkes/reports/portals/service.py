@@ -33,6 +33,7 @@ class Page:
 class Service(ABC):
     """One dataset on one kind of portal. A span of ``None`` is the whole dataset."""
 
+    title = ""
     key: str
     """What tells it from the other datasets of its host."""
     dates: set[str]

@@ -24,6 +24,7 @@ class _Column(BaseModel):
 
 
 class _View(BaseModel):
+    name: str = ""
     columns: list[_Column]
 
 
@@ -38,6 +39,7 @@ class Socrata(Service):
         self._connection, self.key = connection, PATH.sub(r"\1", url.path)
         self._is_version_3 = connection.send_token_as("X-App-Token") and "/api/v3/" in url.path
         view = connection.ask(f"/api/views/{self.key}.json", _View)
+        self.title = view.name
         listed = [field for field in view.columns if re.fullmatch(r"\w+", field.fieldName)]
         # A field's name can be an abbreviation ("comprace") that only its title explains.
         fields = [f for f in listed if not (is_demographic(f.fieldName) or is_demographic(f.name))]
