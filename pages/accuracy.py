@@ -1,11 +1,11 @@
 import streamlit as st
 
 from crowdhawkes.evaluation.backtest import iter_backtest
-from crowdhawkes.evaluation.sentences import RIVALS, headline
+from crowdhawkes.evaluation.sentences import RIVALS, headline, protocol, unconfirmed_gaps
 from crowdhawkes.evaluation.trial import MAX_COVERAGE, MAX_TEST_DAYS
 from crowdhawkes.figures.accuracy import LABELS
 from crowdhawkes.live.source import LiveSource
-from crowdhawkes.phrases import counted, long_date
+from crowdhawkes.missing.gaps import find_gaps
 from crowdhawkes.web import accuracy_research, accuracy_views, session, widgets
 from crowdhawkes.web.long_run import long_run
 
@@ -45,15 +45,10 @@ if result.results.empty:
     st.stop()
 
 widgets.answer(headline(result, rival, strong="**"))
-trial, grid = result.trial, result.trial.domain.grid
-protocol = (
-    f" Each topic flagged {trial.flagged:,} of {counted(grid.n_cells, 'cell')} of "
-    f"{grid.cell_size:,.0f} m. Outside the study area, and so missed: {result.outside:,}."
-)
-st.caption(
-    f"Tested from {long_date(result.first)} to {long_date(result.last)}, with nothing fitted in "
-    f"advance on those days.{protocol if has_places else ''}"
-)
+st.caption(protocol(result))
+found = session.remember("found gaps", lambda: find_gaps(reports))
+if caution := unconfirmed_gaps(found, replay.gaps):
+    st.caption(f":orange[:material/flag:] {caution} Confirm gaps under Reports.")
 
 views = {
     "By topic": lambda: accuracy_views.by_topic(result, rival),

@@ -1,8 +1,11 @@
 """A backtest's findings in words."""
 
+from collections.abc import Sequence
+
 from crowdhawkes.evaluation.bootstrap import BETTER, UNCLEAR, WORSE
 from crowdhawkes.evaluation.results import Backtest
-from crowdhawkes.phrases import counted
+from crowdhawkes.periods import Gap
+from crowdhawkes.phrases import counted, long_date
 
 RIVALS = {
     "offline": "an offline Hawkes model",
@@ -35,3 +38,31 @@ def headline(backtest: Backtest, rival: str, strong: str = "") -> str:
         f"{verdicts.count(WORSE)}, with {UNCLEAR} in {verdicts.count(UNCLEAR)}."
     )
     return f"{period}, {finding}{detail}{by_topic if len(verdicts) > 1 else ''}"
+
+
+def protocol(backtest: Backtest) -> str:
+    """When the models were tested, and on what map."""
+    trial, grid = backtest.trial, backtest.trial.domain.grid
+    text = (
+        f"Tested from {long_date(backtest.first)} to {long_date(backtest.last)}, each forecast "
+        "made from earlier reports only."
+    )
+    if grid.has_places:
+        text += (
+            f" Each topic flagged {trial.flagged:,} of {counted(grid.n_cells, 'cell')} of "
+            f"{grid.cell_size:,.0f} m."
+        )
+    if outside := backtest.outside:
+        text += f" Missed by every model: {counted(outside, 'report')} outside the study area."
+    return text
+
+
+def unconfirmed_gaps(found: Sequence[Gap], confirmed: Sequence[Gap]) -> str:
+    """A caution about likely outages that the models were not told of, or ``""``."""
+    starts = [gap.start for gap in found if not gap.overlaps(confirmed)]
+    if not starts:
+        return ""
+    return (
+        f"Records seem to be missing in {counted(len(starts), 'period')}, starting on "
+        f"{long_date(starts[0])}, and every model read that as calm."
+    )

@@ -135,7 +135,7 @@ def _pai_interval(rows: pd.DataFrame, colour: str) -> dict:
 
 
 def _lines(table: pd.DataFrame, hover: str) -> go.Figure:
-    figure = go.Figure(layout={"hovermode": "x unified", "yaxis_rangemode": "tozero"})
+    figure = go.Figure(layout={"hovermode": "x unified"})
     for model, values in table.items():
         width = 3 if model == "online" else 1.5
         figure.add_scatter(

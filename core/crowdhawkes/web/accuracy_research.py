@@ -50,7 +50,8 @@ def series_fit(replay: Replay) -> None:
     widgets.chart(rescaling_figure(fit))
     st.caption(
         f"λ(t) = μ + Σ θω·exp(−ωΔt), per {unit}, with gaps cut out and each report put at random "
-        f"within its {unit}. With a constant background, seasons and trends also raise θ, so it "
-        "does not show that one report caused another."
+        f"within its {unit}, which makes the check lenient for busy topics. The background is "
+        "constant, so seasons, trends and outages also raise θ: it does not show that one report "
+        "caused another."
     )
     widgets.table(fit.parameters(), "fit")

@@ -67,7 +67,9 @@ def one_day(result: Backtest) -> None:
     topic = trial.topic_number(slots[0].selectbox("Topic", _topics(result), key="mapped"))
     model = slots[1].selectbox("Model", result.models, format_func=LABELS.__getitem__)
     dates = [to_date(start) for start in trial.steps[: len(result.steps), 0]]
-    date = slots[2].select_slider("Date", dates, dates[-1]) if len(dates) > 1 else dates[0]
+    date = dates[int(result.over_time(column="reports").iloc[:, 0].argmax())]  # The busiest.
+    if len(dates) > 1:
+        date = slots[2].select_slider("Date", dates, date)
     boxes = slots[3].toggle("Patrol boxes")
     with st.spinner("Forecasting again…"):
         every_day = session.remember(
@@ -165,4 +167,6 @@ def _topics(result: Backtest) -> list[str]:
 def _percent(ratio: float, low: float, high: float) -> str:
     if not ratio < float("inf"):
         return "too few hits to say"
-    return f"{ratio - 1:+.0%}" + (f" ({low - 1:+.0%} to {high - 1:+.0%})" * (high < float("inf")))
+    return f"{ratio - 1:+z.1%}" + (
+        f" ({low - 1:+z.1%} to {high - 1:+z.1%})" * (high < float("inf"))
+    )

@@ -26,6 +26,8 @@ def backtest(
 ) -> None:
     """Score the forecast against offline Hawkes, past counts and kernel density, day by day."""
     from crowdhawkes.evaluation.backtest import iter_backtest
+    from crowdhawkes.evaluation.sentences import protocol, unconfirmed_gaps
+    from crowdhawkes.missing.gaps import find_gaps
 
     placed = ["online"] if boxes else []
     with progress("Backtesting") as advance:
@@ -33,7 +35,9 @@ def backtest(
             replay.reports, replay.settings, test_days, coverage, boxes=placed
         ):
             advance(result.done)
-    say(f"Tested {result.first} to {result.last}.")
+    say(protocol(result))
+    if caution := unconfirmed_gaps(find_gaps(replay.reports), replay.gaps):
+        say(f"{caution} Confirm gaps in the dashboard, and pass its file with --settings.")
     if out is not None:
         emit(result.results, out)
     if as_json:
