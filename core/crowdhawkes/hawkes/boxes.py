@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from crowdhawkes.errors import InputError
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain
-from crowdhawkes.hawkes.tally import ALL, SIDE, SPOTS, spot_of
+from crowdhawkes.hawkes.tally import SIDE, SPOTS, pools, spot_of
 from crowdhawkes.space.grid import OUTSIDE, Grid
 
 Floats = NDArray[np.float64]
@@ -35,7 +35,8 @@ class FineLattice:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.day = self._epoch = domain.first_day
-        self._counts = np.zeros((domain.n_topics + 1, domain.grid.n_cells, SPOTS), np.float32)
+        self._pools = pools(domain)
+        self._counts = np.zeros((len(self._pools), domain.grid.n_cells, SPOTS), np.float32)
 
     def learn(self, events: Events, until: int) -> None:
         """Count the events before ``until``, and move on to that day."""
@@ -47,16 +48,19 @@ class FineLattice:
         size = (2 ** ((np.floor(events.time) - self._epoch) / HALF_LIFE)).astype(np.float32)
         spot = spot_of(events.x, events.y)
         np.add.at(self._counts, (events.topic, events.cell, spot), size)
-        np.add.at(self._counts[ALL], (events.cell, spot), size)
+        for pool in range(self.domain.n_topics, len(self._pools)):
+            counted = self._pools[events.topic] <= pool
+            np.add.at(self._counts[pool], (events.cell, spot), size * counted)
 
     def refine(self, expected: Floats, topics: Iterable[int] | None = None) -> Floats:
         """Some topics' ``expected`` counts, by default all, summed and shaped (cells, spots)."""
-        if expected.shape != self._counts[:-1].shape[:2]:
+        if expected.shape != (self.domain.n_topics, self.domain.grid.n_cells):
             raise InputError("This forecast was made for another grid or other topics.")
         refined = np.zeros(self._counts.shape[1:])
         priors = TOPIC_PRIOR / self._worth(), EVEN_PRIOR / self._worth()
         for topic in range(len(expected)) if topics is None else topics:
-            _divide(expected[topic], self._counts[topic], self._counts[ALL], *priors, refined)
+            own, every = self._counts[topic], self._counts[self._pools[topic]]
+            _divide(expected[topic], own, every, *priors, refined)
         return refined
 
     def _worth(self) -> float:
@@ -183,8 +187,8 @@ def _keep_apart(
             spots[spot] = part * SPOTS + up % SIDE * SIDE + across % SIDE
             free = free and not taken[spots[spot]]
         if free:
-            for spot in spots:
-                taken[spot] = True
+            for spot in range(SPOTS):
+                taken[spots[spot]] = True
             kept[count] = box
             count += 1
     return kept[:count]

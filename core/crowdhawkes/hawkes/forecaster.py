@@ -26,6 +26,8 @@ class Domain:
     """When observation began."""
     resolution: Resolution = "minute"
     shifts: tuple[Shift, ...] = DEFAULT_SHIFTS
+    unshared: tuple[int, ...] = ()
+    """Topics whose reports must not shape the forecasts of the rest, such as those police find."""
 
     @property
     def has_hours(self) -> bool:

@@ -13,6 +13,9 @@ from crowdhawkes.hawkes.forecaster import Domain
 from crowdhawkes.periods import shift_of_hour, to_date
 
 MAX_DAYS_AHEAD = 36_525
+MAX_DAYS_LEARNED = 10 * MAX_DAYS_AHEAD
+LAST_TIME = 3e6
+"""In days: the year 10,000."""
 
 
 class Historyless(ABC):
@@ -63,9 +66,15 @@ class Historyless(ABC):
             self._check_cell(events.cell.max())
             if events.topic.min() < 0 or events.topic.max() >= self.domain.n_topics:
                 raise InputError(f"Topics must be numbered from 0 to {self.domain.n_topics - 1}.")
-            if not np.isfinite(events.time).all():
-                raise InputError("Every event needs a time.")
+            if not (abs(events.time) < LAST_TIME).all():
+                raise InputError("Every event needs a time on the calendar.")
         return events
+
+    def _until(self, until: int) -> int:
+        """The day that learning will end on; it never goes back."""
+        if until - self.day > MAX_DAYS_LEARNED:
+            raise InputError("A model can learn 1,000 years at most. Check the earliest dates.")
+        return max(int(until), self.day)
 
     def _check_cell(self, cell: int | None) -> None:
         if cell is not None and not 0 <= cell < self.domain.grid.n_cells:

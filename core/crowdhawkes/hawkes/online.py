@@ -1,18 +1,20 @@
 """The ``online`` rule: decayed counts, mixed by weights that are learned as reports arrive."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdhawkes.hawkes import mixture, tempo
+from crowdhawkes.hawkes import mixture, tempo, terms
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain
 from crowdhawkes.hawkes.historyless import Historyless
-from crowdhawkes.hawkes.mixture import ANYWHERE, NEARBY, Mixture, Tuning
+from crowdhawkes.hawkes.mixture import Mixture, Tuning
 from crowdhawkes.hawkes.tally import SPOTS, Batch, Tally, neighbourhoods, spot_of, worth
+from crowdhawkes.hawkes.terms import ANYWHERE, NEARBY, TERMS
 from crowdhawkes.hawkes.time_of_day import hour_profiles, shift_shares
-from crowdhawkes.periods import SECONDS_PER_DAY, Gap, observed_share, shift_of_hour
+from crowdhawkes.periods import Gap, observed_share, shift_of_hour
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -42,22 +44,18 @@ class OnlineHawkes(Historyless):
         self, events: Events, until: int, gaps: Sequence[Gap] = (), watch: int | None = None
     ) -> Floats:
         self._check_cell(watch)
-        until, n_topics = max(int(until), self.day), self.domain.n_topics
-        days = np.arange(self._step_start(self.day), until + 1)
+        until = self._until(until)
+        days = np.arange(int(self._step_start(self.day)), until + 1)
         edges = days[self._step_start(days) == days]
-        batch = self._due(self._inside(events), edges[-1])
-
         share = observed_share(days[0], until + 1, gaps) * (days >= self.domain.first_day)
         observed = np.add.reduceat(share, edges - days[0])[:-1] / np.diff(edges)
-        step = np.searchsorted(edges, batch.day, side="right") - 1
-        late = np.searchsorted(step, 0)
-        counts = np.bincount(
-            step[late:] * n_topics + batch.topic[late:], minlength=len(observed) * n_topics
-        )
-        self._tempo.add_late(batch.topic[:late], edges[0] - 1 - batch.day[:late])
-        curve = tempo.learn(self._tempo, edges, counts.reshape(-1, n_topics) * 1.0, observed)
+
+        batch = self._due(self._inside(events), edges[-1])
+        curve = self._learn_totals(batch, edges, observed, gaps)
         state = self._mixture, self._tally, self._around, self.tuning
-        curve *= mixture.learn(*state, batch, edges, observed, -1 if watch is None else watch)
+        chances = mixture.learn(*state, batch, edges, observed, -1 if watch is None else watch)
+        if watch is not None:
+            curve *= chances
 
         passed, self.day = np.arange(self.day, until), until
         return curve[np.searchsorted(edges, passed, side="right") - 1]
@@ -66,33 +64,54 @@ class OnlineHawkes(Historyless):
         expected = np.zeros((self.domain.n_topics, self.domain.grid.n_cells))
         painted = np.empty(self.domain.grid.n_cells)
         for topic, reports, share in self._parts(start, end, shift, slice(None)):
-            mixture.paint(self._tally, self._around, topic, *self._terms(topic, reports), painted)
+            terms.paint(self._tally, self._around, topic, *self._terms(topic, reports), painted)
             expected[topic] += painted * share
         return expected
 
     def explain(self, start: float, end: float, cell: int, shift: int | None = None) -> Floats:
         self._check_cell(cell)
         causes = np.zeros((self.domain.n_topics, 3))
-        cause = np.full(self._mixture.weights.shape[1:], 2)
+        cause = np.full(TERMS, 2)
         cause[:NEARBY], cause[ANYWHERE] = self._tally.half_lives < RECENT_DAYS, 0
-        terms = np.empty(cause.shape)
+        found = np.empty(TERMS)
         for topic, reports, share in self._parts(start, end, shift, slice(cell, cell + 1)):
             if self.domain.grid.n_cells == 1:  # Then the total is all there is to explain.
                 recent = self._tempo.recent_share(topic, len(reports))
                 causes[topic, :2] += share * np.array([reports @ (1 - recent), reports @ recent])
                 continue
             units, masses, weights = self._terms(topic, reports)
-            mixture.read(self._tally, self._around, topic, cell, units, masses, terms)
-            causes[topic] += share * np.bincount(cause.ravel(), (weights * terms).ravel())
+            terms.read(self._tally, self._around, topic, cell, units, masses, found)
+            causes[topic] += share * np.bincount(cause.ravel(), (weights * found).ravel())
         return causes
 
     def _arrays(self) -> dict[str, NDArray]:
-        parts = {"tally": self._tally, "mixture": self._mixture, "tempo": self._tempo}
+        parts: dict[str, Any] = {
+            "tally": self._tally,
+            "mixture": self._mixture,
+            "tempo": self._tempo,
+        }
         return {
             f"{part}.{name}": array
             for part, arrays in parts.items()
             for name, array in arrays._asdict().items()
         }
+
+    def _learn_totals(
+        self, batch: Batch, edges: Integers, observed: Floats, gaps: Sequence[Gap]
+    ) -> Floats:
+        """Give the reports a day that were expected at each edge, the last one included."""
+        # A late report from a time that nobody observed says where reports fall, not how often.
+        first = int(self._step_start(self.domain.first_day))
+        late = slice(*np.searchsorted(batch.day, [first, edges[0]]))
+        if late.start < late.stop:
+            counted = observed_share(first, edges[0], gaps)[batch.day[late] - first] > 0
+            age = edges[0] - 1 - batch.day[late]
+            self._tempo.add_late(batch.topic[late][counted], age[counted])
+        counts = np.zeros((len(observed), self.domain.n_topics))
+        step = np.searchsorted(edges, batch.day[late.stop :])
+        np.add.at(counts.ravel(), step * self.domain.n_topics + batch.topic[late.stop :], 1.0)
+        curve = tempo.learn(self._tempo, edges, counts, observed)
+        return np.vstack([curve, self._tempo.ahead(edges[-1], 1)])
 
     def _step_start(self, day: int | Integers) -> Integers:
         days = np.asarray(day, np.int64)
@@ -106,13 +125,14 @@ class OnlineHawkes(Historyless):
         Each is packed into one number and those are sorted, which erases their order of arrival.
         """
         sizes = self.domain.n_topics, self.domain.grid.n_cells, SPOTS, 24
-        hours = np.floor(events.time * 24 + 0.01 / SECONDS_PER_DAY).astype(np.int64)
-        keys = self._step_start(np.floor(events.time).astype(np.int64))
-        columns = events.topic, events.cell, spot_of(events.x, events.y), hours % 24
+        day = np.floor(events.time)
+        # Rounding leaves some times on the hour a hair short of it.
+        hours = np.minimum((events.time - day) * 24 + 1e-6, 23) * self.domain.has_hours
+        keys = self._step_start(day.astype(np.int64))
+        columns: tuple[NDArray, ...]
+        columns = events.topic, events.cell, spot_of(events.x, events.y), hours.astype(np.int64)
         for size, column in zip(sizes, columns, strict=True):
             keys = keys * size + column
-        if not self.domain.has_hours:
-            keys -= columns[-1]
         keys = np.sort(np.concatenate([self._held, keys]))
         due = np.searchsorted(keys, before * np.prod(sizes))
         keys, self._held = keys[:due], keys[due:].copy()
@@ -139,13 +159,13 @@ class OnlineHawkes(Historyless):
         for part in np.unique(self._shift_of_hour[hours.any(axis=0)]):
             covered = (hours * (self._shift_of_hour == part)) @ by_hour.T / by_shift[:, part]
             for topic in range(self.domain.n_topics):
-                share = shift_shares(counts, left, by_shift, topic, part)
+                share = shift_shares(counts, left, by_shift, topic, self._tally.pools[topic], part)
                 yield topic, daily[:, topic] * covered[:, topic], share
 
     def _terms(self, topic: int, reports: Floats) -> tuple[Floats, Floats, Floats]:
         """The units, masses and weights that spread a topic's coming ``reports`` over the map."""
         now = int(self._step_start(self.day))
-        units, masses = mixture.measure(self._mixture, self._tally, topic, now)
+        units, masses = terms.measure(self._tally, topic, now)
         weights = self._mixture.weights[topic]
         return (
             units,

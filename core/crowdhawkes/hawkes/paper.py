@@ -28,11 +28,10 @@ class _State(NamedTuple):
     learning_rate: Floats
     excitation: Floats
     """F just after each cell's last event; shaped (topics, cells, decays)."""
-    last_time: Floats
-    last_clock: Floats
+    last_event: Floats
     """What ``clock`` read at that event."""
     clock: Floats
-    """The days observed so far, which stand still during a gap."""
+    """The days observed so far."""
     city: Floats
     """Per topic, μ and then each F on ``day``, summed over cells."""
 
@@ -42,7 +41,7 @@ class PaperHawkes(Historyless):
 
     ``decays`` are the ωₖ, per day, and ``learning_rate`` is dt. Eq. 7 can make μ negative after a
     quiet spell of more than 1/dt days; μ then becomes one event in that spell. Tied events all
-    see the intensity from before the tie, and time in a gap does not count as quiet.
+    see the intensity from before the tie, and time stands still in a gap.
     """
 
     def __init__(
@@ -59,8 +58,7 @@ class PaperHawkes(Historyless):
             decays=np.array(decays, dtype=np.float64),
             learning_rate=np.array([learning_rate]),
             excitation=np.zeros((*shape, len(decays))),
-            last_time=np.full(shape, float(self.day)),
-            last_clock=np.zeros(shape),
+            last_event=np.zeros(shape),
             clock=np.zeros(1),
             city=np.tile([FIRST_BACKGROUND] + [0.0] * len(decays), (shape[0], 1)),
         )
@@ -87,8 +85,9 @@ class PaperHawkes(Historyless):
         self, events: Events, until: int, gaps: Sequence[Gap] = (), watch: int | None = None
     ) -> Floats:
         self._check_cell(watch)
-        events, until = self._inside(events), max(int(until), self.day)
-        rows = np.vstack([self._held, np.column_stack([events.time, events.topic, events.cell])])
+        events, until = self._inside(events), self._until(until)
+        time = events.time if self.domain.has_hours else np.floor(events.time)
+        rows = np.vstack([self._held, np.column_stack([time, events.topic, events.cell])])
         rows = rows[np.lexsort(rows.T[::-1])]
         due = np.searchsorted(rows[:, 0], until)
         observed = observed_share(self.day, until, gaps)
@@ -97,7 +96,7 @@ class PaperHawkes(Historyless):
         return curve
 
     def predict(self, start: float, end: float, shift: int | None = None) -> Floats:
-        return _predict(self._state, self.day, self._hours(start, end, shift).ravel())
+        return _predict(self._state, self._hours(start, end, shift).ravel())
 
     def explain(self, start: float, end: float, cell: int, shift: int | None = None) -> Floats:
         self._check_cell(cell)
@@ -106,7 +105,7 @@ class PaperHawkes(Historyless):
         for topic, weights in enumerate(state.weights):
             worth = _worth(weights, state.decays, hours)
             parts[topic, 0] = worth[0] * state.background_rate[topic, cell]
-            parts[topic, 1] = _triggered(state, topic, cell, self.day, worth)
+            parts[topic, 1] = _triggered(state, topic, cell, worth)
         return parts
 
     def _arrays(self) -> dict[str, NDArray]:
@@ -121,55 +120,55 @@ class PaperHawkes(Historyless):
 def _learn(state: _State, rows: Floats, first_day: int, observed: Floats, watch: int) -> Floats:
     curve = np.zeros((len(observed), len(state.weights)))
     whole_day = np.ones(24)
-    done = _take(state, rows, 0, first_day, 0.0)
-    for passed, share in enumerate(observed):
-        day = first_day + passed
-        for topic in range(len(state.weights)):
+    end = 0
+    for passed in range(-1, len(observed)):  # The round before the first day is for late events.
+        now, pace = first_day + passed + 1, observed[passed] if passed >= 0 else 1.0
+        for topic in range(len(state.weights) if passed >= 0 else 0):
             worth = _worth(state.weights[topic], state.decays, whole_day)
             if watch < 0:
                 for k in range(len(worth)):
                     curve[passed, topic] += worth[k] * state.city[topic, k]
             else:
                 chronic = worth[0] * state.background_rate[topic, watch]
-                curve[passed, topic] = chronic + _triggered(state, topic, watch, day, worth)
+                curve[passed, topic] = chronic + _triggered(state, topic, watch, worth)
             for k, decay in enumerate(state.decays):
-                state.city[topic, 1 + k] *= np.exp(-decay)
-        state.clock[0] += share
-        done = _take(state, rows, done, day + 1, share)
+                state.city[topic, 1 + k] *= np.exp(-decay * pace)
+        state.clock[0] += pace * (passed >= 0)
+        start = end
+        while end < len(rows) and rows[end, 0] < now:
+            end += 1
+        if pace > 0:
+            _take(state, rows[start:end], now, pace)
     return curve
 
 
 @njit(cache=True, nogil=True)
-def _take(state: _State, rows: Floats, at: int, now: int, pace: float) -> int:
-    """Learn the rows from ``at`` that precede ``now``; the clock ran at ``pace`` until then."""
+def _take(state: _State, rows: Floats, now: int, pace: float) -> None:
+    """Learn events from before ``now``, until when the clock ran at ``pace``."""
     rate, decays = state.learning_rate[0], state.decays
     before = np.zeros(len(decays))
-    first = at
-    while at < len(rows) and rows[at, 0] < now:
-        time, topic, cell = rows[at, 0], int(rows[at, 1]), int(rows[at, 2])
+    previous = -np.inf, -1, -1
+    for at in range(len(rows)):
+        event = time, topic, cell = rows[at, 0], int(rows[at, 1]), int(rows[at, 2])
         excitation, weights = state.excitation[topic, cell], state.weights[topic]
-        elapsed = time - state.last_time[topic, cell]
-        if elapsed >= 0:  # Or else it is late, and can only add what is left of its excitation.
-            tied = at > first and elapsed == 0 and rows[at - 1, 0] == time
-            tied = tied and rows[at - 1, 1] == topic and rows[at - 1, 2] == cell
-            for k in range(0 if tied else len(decays)):
-                excitation[k] = before[k] = excitation[k] * np.exp(-decays[k] * elapsed)
-            clock = state.clock[0] - pace * (now - time)
-            quiet = min(elapsed, clock - state.last_clock[topic, cell])
-            background = state.background_rate[topic, cell]
-            intensity = background + before.sum()
+        age = pace * (now - time)
+        quiet = state.clock[0] - age - state.last_event[topic, cell]
+        if quiet > -1e-9:  # Or else it is late, and can only add what is left of its excitation.
+            background = intensity = state.background_rate[topic, cell]
+            for k, decay in enumerate(decays):
+                if event != previous:
+                    excitation[k] = before[k] = excitation[k] * np.exp(-decay * quiet)
+                intensity += before[k]
             stepped = background + rate * (background / intensity - background * quiet)
             stepped = stepped if stepped > 0 else 1 / quiet
             for k in range(len(decays)):
                 weights[k] += rate * (before[k] / intensity - weights[k])
             state.background_rate[topic, cell] = stepped
             state.city[topic, 0] += stepped - background
-            state.last_time[topic, cell], state.last_clock[topic, cell] = time, clock
+            state.last_event[topic, cell], previous = state.clock[0] - age, event
         for k, decay in enumerate(decays):
-            excitation[k] += weights[k] * decay * np.exp(decay * min(elapsed, 0.0))
-            state.city[topic, 1 + k] += weights[k] * decay * np.exp(decay * (time - now))
-        at += 1
-    return at
+            excitation[k] += weights[k] * decay * np.exp(decay * min(quiet, 0.0))
+            state.city[topic, 1 + k] += weights[k] * decay * np.exp(-decay * age)
 
 
 @njit(cache=True, nogil=True)
@@ -181,9 +180,11 @@ def _worth(weights: Floats, decays: Floats, hours: Floats) -> Floats:
     worth = np.zeros(1 + len(decays))
     left = np.exp(-decays / 24)
     for covered in hours[::-1]:
-        one_event = covered
+        one_event, same_hour = covered, 0.0
         for k, decay in enumerate(decays):
             one_event += weights[k] * decay * np.sqrt(left[k]) * worth[1 + k]
+            same_hour += weights[k] * (1 - np.sqrt(left[k]))
+        one_event /= 1 - same_hour
         worth[0] += one_event / 24
         for k, decay in enumerate(decays):
             worth[1 + k] = worth[1 + k] * left[k] + one_event * (1 - left[k]) / decay
@@ -191,8 +192,8 @@ def _worth(weights: Floats, decays: Floats, hours: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _triggered(state: _State, topic: int, cell: int, day: int, worth: Floats) -> float:
-    expected, elapsed = 0.0, day - state.last_time[topic, cell]
+def _triggered(state: _State, topic: int, cell: int, worth: Floats) -> float:
+    expected, elapsed = 0.0, state.clock[0] - state.last_event[topic, cell]
     for k in range(len(state.decays)):
         excitation = state.excitation[topic, cell, k]
         if excitation > 0 and state.decays[k] * elapsed < 50:
@@ -201,11 +202,11 @@ def _triggered(state: _State, topic: int, cell: int, day: int, worth: Floats) ->
 
 
 @njit(cache=True, nogil=True)
-def _predict(state: _State, day: int, hours: Floats) -> Floats:
+def _predict(state: _State, hours: Floats) -> Floats:
     expected = np.empty_like(state.background_rate)
     for topic in range(len(expected)):
         worth = _worth(state.weights[topic], state.decays, hours)
         for cell in range(expected.shape[1]):
             chronic = worth[0] * state.background_rate[topic, cell]
-            expected[topic, cell] = chronic + _triggered(state, topic, cell, day, worth)
+            expected[topic, cell] = chronic + _triggered(state, topic, cell, worth)
     return expected

@@ -9,10 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from crowdhawkes.hawkes.forecaster import Domain
+from crowdhawkes.hawkes.kernels import inner, kernel
 from crowdhawkes.space.grid import Grid
 
 Floats = NDArray[np.float64]
@@ -25,8 +25,6 @@ SCALES = 4
 LAYERS = 2 * SCALES
 """Firsts at each timescale, fastest first, and then repeats."""
 SLOW_FIRSTS, SLOW_REPEATS = SCALES - 1, LAYERS - 1
-ALL = -1
-"""The row that counts every topic."""
 MOST_DOUBLINGS = 80
 
 
@@ -52,9 +50,19 @@ def neighbourhoods(grid: Grid, spacings: tuple[float, ...]) -> Neighbourhoods:
     lattice = np.arange(len(spacings))[:, None]
     labels = (lattice * (row.max() + 1) + row) * (column.max() + 1) + column
     nodes = grid.n_cells + np.unique(labels, return_inverse=True)[1].astype(np.int32)
-    area = np.bincount(nodes.ravel(), shares.ravel()) + 1e-30
+    area = np.bincount(nodes.ravel(), shares.ravel()).astype(np.float64) + 1e-30
     area[: grid.n_cells] = 1
     return Neighbourhoods(nodes, shares, area)
+
+
+def pools(domain: Domain) -> NDArray:
+    """For each topic, the row that stands for all topics in its forecast; then those rows.
+
+    The first such row leaves out the unshared topics. If there are any, a second counts everything
+    and serves them. So a report is added to its topic's row, its pool's and any after that.
+    """
+    unshared = np.isin(np.arange(domain.n_topics), domain.unshared)
+    return domain.n_topics + np.concatenate([unshared, np.arange(1 + unshared.any())])
 
 
 def spot_of(x: Floats, y: Floats) -> NDArray[np.int64]:
@@ -70,29 +78,34 @@ class Tally(NamedTuple):
     """
 
     counts: Singles
-    """Shaped (topics + 1, cells + nodes, ``LAYERS``)."""
+    """Shaped (topics + pools, cells + nodes, ``LAYERS``)."""
     totals: Floats
-    """Over all cells; shaped (topics + 1, ``LAYERS``)."""
+    """Over all cells; shaped (topics + pools, ``LAYERS``)."""
     by_spot: Singles
-    """All topics; shaped (cells, ``SPOTS``). This and the next two fade at the slowest scale."""
+    """Shaped (pools, cells, ``SPOTS``). This and the next two fade at the slowest scale."""
     by_shift: Singles
-    """Shaped (topics + 1, cells, shifts), with no shifts if the data has no hours."""
+    """Shaped (topics + pools, cells, shifts), with no shifts if the data has no hours."""
     by_hour: Floats
-    """Shaped (topics + 1, 24)."""
+    """Shaped (topics + pools, 24)."""
+    exposure: Floats
+    """The observed days in each layer's memory, as of the last step."""
     epoch: NDArray[np.int64]
     half_lives: Floats
+    pools: NDArray[np.int64]
 
     @classmethod
     def blank(cls, domain: Domain, places: int, half_lives: tuple[float, ...]) -> Self:
-        rows, cells = domain.n_topics + 1, domain.grid.n_cells
+        rows, cells = len(pools(domain)), domain.grid.n_cells
         return cls(
             counts=np.zeros((rows, places, LAYERS), np.float32),
             totals=np.zeros((rows, LAYERS)),
-            by_spot=np.zeros((cells, SPOTS), np.float32),
+            by_spot=np.zeros((rows - domain.n_topics, cells, SPOTS), np.float32),
             by_shift=np.zeros((rows, cells, len(domain.shifts) * domain.has_hours), np.float32),
             by_hour=np.zeros((rows, 24)),
+            exposure=np.zeros(LAYERS),
             epoch=np.array([domain.first_day]),
             half_lives=np.array(half_lives * 2, np.float64),
+            pools=pools(domain),
         )
 
 
@@ -108,13 +121,25 @@ class Batch(NamedTuple):
     shift: NDArray[np.int64]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def worth(tally: Tally, day: int) -> Floats:
     """What a stored count in each layer is worth on a day."""
-    return 0.5 ** ((day - tally.epoch[0]) / tally.half_lives)
+    left = np.empty(LAYERS)
+    for layer in range(LAYERS):
+        left[layer] = np.exp2((tally.epoch[0] - day) / tally.half_lives[layer])
+    return left
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@inner
+def observe(tally: Tally, days: int, share: float) -> None:
+    """Let days pass, of which a ``share`` was observed."""
+    for layer in range(LAYERS):
+        kept = np.exp2(-1 / tally.half_lives[layer])
+        for _ in range(days):
+            tally.exposure[layer] = kept * (tally.exposure[layer] + share)
+
+
+@inner
 def add(
     tally: Tally,
     around: Neighbourhoods,
@@ -130,9 +155,10 @@ def add(
     day = batch.day[start]
     if day - tally.epoch[0] > MOST_DOUBLINGS * tally.half_lives[0]:
         _move_epoch(tally, day)
-    counts, totals, by_spot, by_shift, by_hour = tally[:5]
+    counts, totals, by_spot, by_shift, by_hour, _, _, _, pool_of = tally
+    n_topics = len(counts) - len(by_spot)
     nodes, shares = around.nodes, around.shares
-    unit = 0.5 ** ((tally.epoch[0] - day) / tally.half_lives)
+    unit = worth(tally, 2 * tally.epoch[0] - day)  # The reciprocal of its worth on that day.
     added = np.empty(LAYERS, np.float32)
     for at in range(start, start + len(credit)):
         topic, cell, spot, size = (
@@ -141,15 +167,21 @@ def add(
             batch.spot[at],
             credit[at - start],
         )
+        pool = pool_of[topic]
         # Spots are not counted by topic, so the topic is taken to be spread like all the rest.
         own = counts[topic, cell, SLOW_FIRSTS] + counts[topic, cell, SLOW_REPEATS]
-        every = counts[ALL, cell, SLOW_FIRSTS] + counts[ALL, cell, SLOW_REPEATS]
-        earlier = own * (by_spot[cell, spot] / (every + 1e-30)) / (unit[-1] + 1e-30)
+        every = counts[pool, cell, SLOW_FIRSTS] + counts[pool, cell, SLOW_REPEATS]
+        earlier = (
+            own * (by_spot[pool - n_topics, cell, spot] / (every + 1e-30)) / (unit[-1] + 1e-30)
+        )
         first = size * familiar / (familiar + earlier + size / 2)
         for k in range(SCALES):
             added[k], added[SCALES + k] = first * unit[k], (size - first) * unit[k]
-        by_spot[cell, spot] += size * unit[-1]
-        for row in (topic, len(counts) - 1):
+        for row in range(pool - 1, len(counts)):
+            if row < pool:
+                row = topic
+            else:
+                by_spot[row - n_topics, cell, spot] += size * unit[-1]
             for layer in range(LAYERS):
                 counts[row, cell, layer] += added[layer]
                 totals[row, layer] += added[layer]
@@ -163,21 +195,25 @@ def add(
                 by_hour[row, batch.hour[at]] += size * unit[-1]
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _move_epoch(tally: Tally, day: int) -> None:
     """Apply the decay so far, before new reports are inflated past what a float can hold."""
     left = worth(tally, day)
     tally.epoch[0] = day
-    _fade(tally.counts.reshape(-1, LAYERS), left)
-    _fade(tally.totals, left)
-    _fade(tally.by_spot.reshape(-1, 1), left[-1:])
-    _fade(tally.by_shift.reshape(-1, 1), left[-1:])
-    _fade(tally.by_hour.reshape(-1, 1), left[-1:])
+    for row in range(len(tally.counts)):
+        for place in range(tally.counts.shape[1]):
+            for layer in range(LAYERS):
+                count = tally.counts[row, place, layer] * left[layer]
+                tally.counts[row, place, layer] = count * (count > 1e-20)  # Subnormals are slow.
+        for layer in range(LAYERS):
+            tally.totals[row, layer] *= left[layer]
+    _fade(tally.by_spot, left[-1])
+    _fade(tally.by_shift, left[-1])
+    _fade(tally.by_hour, left[-1])
 
 
-@njit(cache=True, nogil=True)
-def _fade(rows: NDArray, left: Floats) -> None:
-    for row in range(len(rows)):
-        for column in range(len(left)):
-            count = rows[row, column] * left[column]
-            rows[row, column] = count if count > 1e-20 else 0  # Subnormal numbers are slow.
+@inner
+def _fade(counts: NDArray, left: float) -> None:
+    flat = counts.flat
+    for at in range(counts.size):
+        flat[at] *= left

@@ -7,8 +7,9 @@ weights are fitted by recursive least squares, since these rates are too alike f
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from crowdhawkes.hawkes.kernels import inner, kernel
 
 Floats = NDArray[np.float64]
 
@@ -61,14 +62,16 @@ class Tempo(NamedTuple):
         return fading[:, :-1] @ (self.weights[topic] * self.rates[topic, :-1])[:-1] / level
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def learn(tempo: Tempo, edges: NDArray[np.int64], counts: Floats, observed: Floats) -> Floats:
-    """Learn each step's ``counts``. Give the reports a day expected of each, and of the next."""
-    expected = np.empty((len(edges), len(tempo.rates)))
-    excess = np.empty(RECENT + 1)
+    """Learn each step's ``counts``, and give the reports a day that were expected of it."""
+    expected = np.empty(counts.shape)
+    excess, kept = np.empty(RECENT + 1), np.empty(RECENT + 1)
     for step, share in enumerate(observed):
         length = edges[step + 1] - edges[step]
-        weekday, kept = edges[step] % 7, KEPT**length
+        weekday = edges[step] % 7
+        for k in range(RECENT + 1):
+            kept[k] = np.exp2(-length / HALF_LIVES[k])
         for topic in range(len(tempo.rates)):
             long_run, level = _level(tempo, topic, excess)
             lift = _lift(tempo, topic, weekday)
@@ -76,12 +79,13 @@ def learn(tempo: Tempo, edges: NDArray[np.int64], counts: Floats, observed: Floa
             count = counts[step, topic] if share > 0 else 0.0
             if share > 0 and tempo.observed[1] > 0.25:  # Before that, the level is a guess.
                 exposure = share * length * lift
-                excess[RECENT] = count / exposure - long_run
+                usual = min(count, 5 + 4 * exposure * level)  # A bulk entry teaches no pattern.
+                excess[RECENT] = usual / exposure - long_run
                 _refit(tempo, topic, excess, exposure / max(level, 0.02), kept[-1])
                 if length == 1:
                     tempo.weekdays[topic, 0, weekday] *= KEPT[-1] ** 7
                     tempo.weekdays[topic, 1, weekday] *= KEPT[-1] ** 7
-                    tempo.weekdays[topic, 0, weekday] += count
+                    tempo.weekdays[topic, 0, weekday] += usual
                     tempo.weekdays[topic, 1, weekday] += share * level
             for k in range(RECENT + 1):
                 tempo.rates[topic, k] += (1 - kept[k]) * (
@@ -89,11 +93,10 @@ def learn(tempo: Tempo, edges: NDArray[np.int64], counts: Floats, observed: Floa
                 )
         for k in range(RECENT + 1):
             tempo.observed[k] += (1 - kept[k]) * (share - tempo.observed[k])
-    expected[-1:] = _ahead(tempo, edges[-1], 1)
     return expected
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _level(tempo: Tempo, topic: int, excess: Floats) -> tuple[float, float]:
     """The long-run rate and the level. ``excess`` gets each recent rate less the long-run one."""
     level = long_run = tempo.rates[topic, -1] / tempo.observed[-1] + 1e-9
@@ -103,7 +106,7 @@ def _level(tempo: Tempo, topic: int, excess: Floats) -> tuple[float, float]:
     return long_run, level
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _lift(tempo: Tempo, topic: int, weekday: int) -> float:
     """A weekday's reports relative to the mean day's."""
     own = total = 0.0
@@ -115,7 +118,7 @@ def _lift(tempo: Tempo, topic: int, weekday: int) -> float:
     return 7 * own / total
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _refit(tempo: Tempo, topic: int, row: Floats, precision: float, kept: float) -> None:
     """Add a row to the normal equations, and sweep the weights towards their solution."""
     moments, weights = tempo.moments[topic], tempo.weights[topic]
@@ -133,7 +136,7 @@ def _refit(tempo: Tempo, topic: int, row: Floats, precision: float, kept: float)
         weights[k] *= MOST_RECENT / max(total, MOST_RECENT)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ahead(tempo: Tempo, first_day: int, n_days: int) -> Floats:
     expected = np.empty((n_days, len(tempo.rates)))
     excess = np.empty(RECENT)
