@@ -1,6 +1,7 @@
 """Topics and a Hawkes process together (M&B Algorithm 1): learn from reports, keep none."""
 
 import copy
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from crowdhawkes.hawkes.forecast import Forecast
 from crowdhawkes.hawkes.forecaster import Domain
 from crowdhawkes.hawkes.rules import make_hawkes
 from crowdhawkes.periods import Gap, Moment, to_date, to_day
+from crowdhawkes.police_found import is_police_found
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings
 from crowdhawkes.space.areas import polygon
@@ -36,8 +38,13 @@ def lay_grid(reports: Reports, settings: Settings) -> Grid:
     return grid
 
 
-def domain_of(reports: Reports, settings: Settings, grid: Grid, n_topics: int) -> Domain:
-    return Domain(grid, n_topics, reports.first_day, reports.resolution, settings.shifts)
+def domain_of(
+    reports: Reports, settings: Settings, grid: Grid, names: Sequence[str] | int
+) -> Domain:
+    """``names`` are the topics' own. Those that police find do not steer the others' forecasts."""
+    names = [""] * names if isinstance(names, int) else names
+    found = tuple(topic for topic, name in enumerate(names) if is_police_found(name))
+    return Domain(grid, len(names), reports.first_day, reports.resolution, settings.shifts, found)
 
 
 def gaps_of(reports: Reports, settings: Settings) -> tuple[Gap, ...]:
@@ -57,7 +64,7 @@ class Model:
         self.grid = lay_grid(first_reports, self.settings)
         self.topics = seed_topics(first_reports, self.settings)
         self.names = self.settings.shown_names(self.topics.names)
-        domain = domain_of(first_reports, self.settings, self.grid, len(self.names))
+        domain = domain_of(first_reports, self.settings, self.grid, self.topics.names)
         self.hawkes = make_hawkes(self.settings.rule, domain)
         self.day = first_reports.first_day
         """The first day after all that has been learned."""

@@ -77,7 +77,7 @@ class Replay(Source):
 
     @cached_property
     def domain(self) -> Domain:
-        return domain_of(self.reports, self.settings, self.grid, len(self.own_names))
+        return domain_of(self.reports, self.settings, self.grid, self.own_names)
 
     @cached_property
     def checkpoints(self) -> Checkpoints:
