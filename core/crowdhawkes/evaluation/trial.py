@@ -67,7 +67,7 @@ class Trial:
             raise InputError(f"No report comes before {to_date(steps[0, 0])}. Test on fewer days.")
         grid, topics = lay_grid(training, settings), seed_topics(training, settings)
         events = Events.of(reports, topics.learn(reports), grid)
-        domain = domain_of(training, settings, grid, len(topics.names))
+        domain = domain_of(training, settings, grid, topics.names)
         return cls(domain, settings.shown_names(topics.names), events, gaps, steps, coverage)
 
     @property
