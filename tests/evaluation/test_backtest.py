@@ -8,8 +8,7 @@ import pytest
 from crowdhawkes import Gap, InputError, Settings, backtest, example_city, read_reports
 from crowdhawkes.evaluation.backtest import MODELS, iter_backtest, published_comparison
 from crowdhawkes.evaluation.sentences import headline
-from crowdhawkes.evaluation.trial import Trial
-from crowdhawkes.figures.accuracy import caught
+from crowdhawkes.evaluation.trial import Trial, caught
 from crowdhawkes.periods import to_day, to_times
 from crowdhawkes.reports.table import Reports
 

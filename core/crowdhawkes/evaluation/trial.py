@@ -93,14 +93,7 @@ class Trial:
             events = self.events.between(*step)
             scores = dict(vars(score_day(expected, events.topic, events.cell, self.coverage)))
             if boxes:
-                lattice, inside = next(lattices), events[events.cell != OUTSIDE]
-                scores["box_hits"] = np.zeros(len(self.names))
-                for topic in np.unique(inside.topic):
-                    placed, own = (
-                        self._place(lattice, expected, topic),
-                        inside[inside.topic == topic],
-                    )
-                    scores["box_hits"][topic] = np.count_nonzero(placed.locate(own.x, own.y) >= 0)
+                scores["box_hits"] = self._box_hits(next(lattices), expected, events)
             yield scores
 
     def flags(self, forecaster: Forecaster, topic: int, boxes: bool = False) -> Iterator[Boxes]:
@@ -117,14 +110,12 @@ class Trial:
     def table(self, scores: Iterable[Scores]) -> pd.DataFrame:
         """The first steps' scores, with a row per date and topic."""
         scores = list(scores)
-        n_topics = len(self.names)
+        topics = np.tile(range(len(self.names)), len(scores))
         columns = [name for name, value in scores[0].items() if np.ndim(value) == 1]
         return pd.DataFrame(
             {
-                "date": to_times(self.steps[: len(scores), 0]).repeat(n_topics),
-                "topic": pd.Categorical.from_codes(
-                    np.tile(range(n_topics), len(scores)), self.names
-                ),
+                "date": to_times(self.steps[: len(scores), 0]).repeat(len(self.names)),
+                "topic": pd.Categorical.from_codes(topics, self.names),
                 "flagged": self.flagged,
                 **{name: np.concatenate([step[name] for step in scores]) for name in columns},
             }
@@ -146,17 +137,30 @@ class Trial:
             learned = start
             yield lattice
 
+    def _box_hits(
+        self, lattice: FineLattice, expected: NDArray[np.float64], events: Events
+    ) -> NDArray[np.float64]:
+        hits = np.zeros(len(self.names))
+        for topic in np.unique(events.topic):
+            placed = self._place(lattice, expected, topic)
+            hits[topic] = caught(placed, events[events.topic == topic]).sum()
+        return hits
+
     def _place(self, lattice: FineLattice, expected: NDArray[np.float64], topic: int) -> Boxes:
         return place_boxes(self.domain.grid, lattice.refine(expected, [topic]), self.flagged)
+
+
+def caught(flags: Boxes, events: Events) -> NDArray[np.bool_]:
+    """Which events lie under a flag, and within the study area."""
+    return (flags.locate(events.x, events.y) != OUTSIDE) & (events.cell != OUTSIDE)
 
 
 def _test_steps(
     reports: Reports, gaps: tuple[Gap, ...], test_days: int | None
 ) -> NDArray[np.int64]:
     edges = step_edges(reports.first_day, reports.end_day, reports.resolution)
-    whole = whole_steps(
-        edges - reports.first_day, observed_share(reports.first_day, reports.end_day, gaps)
-    )
+    observed = observed_share(reports.first_day, reports.end_day, gaps)
+    whole = whole_steps(edges - reports.first_day, observed)
     steps = np.column_stack([edges[:-1], edges[1:]])[whole]
     unit = "month" if reports.resolution == "month" else "day"
     if len(steps) < 2:

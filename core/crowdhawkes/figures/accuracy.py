@@ -7,12 +7,13 @@ import pydeck as pdk
 from plotly.subplots import make_subplots
 
 from crowdhawkes.evaluation.results import Backtest
+from crowdhawkes.evaluation.trial import caught
 from crowdhawkes.figures.maps import point_layer, rectangle_layer, rgba
 from crowdhawkes.figures.style import ACCENT, GREY, PALETTE, WARM, finish, plain, translucent
 from crowdhawkes.hawkes.boxes import Boxes
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.series import HawkesFit
-from crowdhawkes.space.grid import OUTSIDE, Grid
+from crowdhawkes.space.grid import Grid
 
 LABELS = {
     "online": "crowdhawkes",
@@ -85,10 +86,6 @@ def day_layers(grid: Grid, flags: Boxes, events: Events, dark: bool) -> list[pdk
         point_layer(points[~hit].dropna().assign(tooltip="Missed"), "misses", rgba(GREY), 3),
         point_layer(points[hit].assign(tooltip="Caught"), "hits", rgba(WARM), 5),
     ]
-
-
-def caught(flags: Boxes, events: Events) -> np.ndarray:
-    return (flags.locate(events.x, events.y) >= 0) & (events.cell != OUTSIDE)
 
 
 def published_figure(by_text: pd.DataFrame, by_category: pd.DataFrame) -> go.Figure:

@@ -6,6 +6,7 @@ import streamlit as st
 from crowdhawkes.evaluation.backtest import MODELS
 from crowdhawkes.evaluation.results import Backtest
 from crowdhawkes.evaluation.sentences import RIVALS
+from crowdhawkes.evaluation.trial import caught
 from crowdhawkes.figures import accuracy as figures
 from crowdhawkes.figures.accuracy import LABELS
 from crowdhawkes.live.source import LiveSource
@@ -81,7 +82,7 @@ def one_day(result: Backtest) -> None:
     events = events[events.topic == topic]
     st.markdown(
         f"The {counted(len(flags.x), 'blue square')} caught "
-        f"**{figures.caught(flags, events).sum():,} of {counted(len(events), 'report')}** of "
+        f"**{caught(flags, events).sum():,} of {counted(len(events), 'report')}** of "
         f"{escape(trial.names[topic])}. Large orange dots are hits, and small grey ones misses."
     )
     layers = figures.day_layers(trial.domain.grid, flags, events, map_view.is_dark())
