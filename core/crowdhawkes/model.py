@@ -38,11 +38,8 @@ def lay_grid(reports: Reports, settings: Settings) -> Grid:
     return grid
 
 
-def domain_of(
-    reports: Reports, settings: Settings, grid: Grid, names: Sequence[str] | int
-) -> Domain:
+def domain_of(reports: Reports, settings: Settings, grid: Grid, names: Sequence[str]) -> Domain:
     """``names`` are the topics' own. Those that police find do not steer the others' forecasts."""
-    names = [""] * names if isinstance(names, int) else names
     found = tuple(topic for topic, name in enumerate(names) if is_police_found(name))
     return Domain(grid, len(names), reports.first_day, reports.resolution, settings.shifts, found)
 

@@ -10,22 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdhawkes.hawkes.kernels import inner, kernel
-from crowdhawkes.hawkes.tally import (
-    LAYERS,
-    SCALES,
-    Batch,
-    Neighbourhoods,
-    Tally,
-    add,
-    observe,
-)
+from crowdhawkes.hawkes.tally import LAYERS, SCALES, Batch, Neighbourhoods, Tally, add, observe
 from crowdhawkes.hawkes.terms import TERMS, measure, read
 
 Floats = NDArray[np.float64]
 
 
 class Tuning(NamedTuple):
-    """The defaults were chosen by ``benchmarks/tuning.py``."""
+    """``benchmarks/tuning.py`` sets these defaults beside alternatives."""
 
     half_lives: tuple[float, float, float, float] = (2.0, 20.0, 150.0, 1200.0)
     """In days."""
@@ -150,21 +142,16 @@ def _reweigh(
     mass: float,
     reports: float,
 ) -> None:
-    weights, claimed, offered = (
-        mixture.weights[topic],
-        mixture.claimed[topic],
-        mixture.offered[topic],
-    )
-    mixture.seen[topic] += reports
-    kept = np.exp(-reports / min(tuning.memory, tuning.haste * mixture.seen[topic]))
-    for source in range(len(weights)):
+    weights, claimed, offered, seen = mixture
+    seen[topic] += reports
+    kept = np.exp(-reports / min(tuning.memory, tuning.haste * seen[topic]))
+    for source in range(len(claims)):
         for layer in range(LAYERS):
-            at = source, layer
-            claimed[at] = kept * claimed[at] + weights[at] * claims[at]
-            offered[at] = kept * offered[at] + reports * masses[at] / mass
-            weights[at] = (claimed[at] + tuning.prior * STARTING_WEIGHTS[at]) / (
-                offered[at] + tuning.prior
-            )
+            term, at = (source, layer), (topic, source, layer)
+            claimed[at] = kept * claimed[at] + weights[at] * claims[term]
+            offered[at] = kept * offered[at] + reports * masses[term] / mass
+            assumed = tuning.prior * STARTING_WEIGHTS[term]
+            weights[at] = (claimed[at] + assumed) / (offered[at] + tuning.prior)
 
 
 @kernel
@@ -179,8 +166,10 @@ def weights_ahead(weights: Floats, masses: Floats, half_lives: Floats, reports: 
         for layer in range(LAYERS):
             scale, weight = layer % SCALES, weights[source, layer]
             mass[scale] += weight * masses[source, layer]
+            # In the long run, each timescale holds as much as the slowest does.
             inflow[scale] += weight * masses[source, layer - scale + SCALES - 1]
     kept = 0.5 ** (1 / half_lives)
+    # Row k of ``blends`` is timescale k's map on the coming day, in terms of today's.
     blends, blend, total = np.eye(SCALES), np.zeros(SCALES), np.zeros(SCALES)
     for expected in reports:
         whole = 0.0

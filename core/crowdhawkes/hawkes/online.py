@@ -166,9 +166,5 @@ class OnlineHawkes(Historyless):
         """The units, masses and weights that spread a topic's coming ``reports`` over the map."""
         now = int(self._step_start(self.day))
         units, masses = terms.measure(self._tally, topic, now)
-        weights = self._mixture.weights[topic]
-        return (
-            units,
-            masses,
-            mixture.weights_ahead(weights, masses, self._tally.half_lives, reports),
-        )
+        weights, half_lives = self._mixture.weights[topic], self._tally.half_lives
+        return units, masses, mixture.weights_ahead(weights, masses, half_lives, reports)
