@@ -42,6 +42,9 @@ def over_time() -> None:
     if intensity.empty:
         st.info("There is no past to draw yet.")
         return
+    past = history.summary(day) if history else None
+    if history:
+        topic_views.drift_note(history, names, past)
     shown = [name for name in names if counts is None or counts[name].any()] or names
     by_name = dict(zip(names, keywords, strict=True))
     widgets.chart(
@@ -59,7 +62,7 @@ def over_time() -> None:
         + "Lines are each topic's Hawkes intensity: the reports that the model expected each day."
         + ("" if counts is None else " Grey bars are what was reported.")
     )
-    topic_views.topic_table(names, expected, keywords, history and history.summary(day))
+    topic_views.topic_table(names, expected, keywords, past)
 
 
 views = {"Over time": over_time}

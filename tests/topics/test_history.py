@@ -76,6 +76,15 @@ def test_by_category_keywords_still_come_from_the_text():
     assert history.word_map() is None
 
 
+def test_a_topic_that_fills_with_another_category_is_found_to_have_drifted():
+    texts = ["driver arrested with drugs", "loud music"] * 500 + ["driver arrested"] * 600
+    reports = reports_of(texts, ["Drugs", "Noise"] * 500 + ["Traffic"] * 600)
+    history = TopicHistory(reports, Settings())
+    assert history.drifted(history.summary(reports.days[1200])) == []
+    assert history.drifted(history.summary()) == [0]
+    assert history.summary().loc[0].tolist() == [1100, "Traffic", 6 / 11]
+
+
 def test_without_text_there_are_no_keywords():
     history = TopicHistory(reports_of(category=[*"aab"]), Settings())
     assert (history.has_words, history.keywords()) == (False, [[], [], []])

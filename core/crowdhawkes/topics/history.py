@@ -22,6 +22,7 @@ CHECKPOINTS = 24
 CENTRES_KEPT = 12
 """A checkpoint holds this many of each topic's centres: the most used."""
 MAPPED_WORDS = 130
+REPORTS_A_PERIOD = 10
 RISING_DAYS = 90
 BASELINE_DAYS = 730
 
@@ -105,6 +106,18 @@ class TopicHistory:
         filed = filed.reset_index().drop_duplicates("topic").set_index("topic")
         return summary.assign(filed_as=filed["filed_as"], share=filed["count"] / summary["reports"])
 
+    def drifted(self, summary: pd.DataFrame) -> list[int]:
+        """The topics named after one category that are now led by another, with a third or more."""
+        if "filed_as" not in summary:
+            return []
+        categories, groups = self.reports.table["category"].cat.categories, self.settings.groups
+        return [
+            topic
+            for topic, filed_as in summary.iloc[:-1].query("share >= 1 / 3")["filed_as"].items()
+            if self.names[topic] in categories
+            and self.names[topic] not in groups.get(filed_as, filed_as)
+        ]
+
     def keyword_change(self, day: float, topic: int, count: int = 16) -> pd.DataFrame:
         """The share of a topic's reports that use each word, in up to 16 equal periods.
 
@@ -112,7 +125,9 @@ class TopicHistory:
         columns are ``word``, ``start``, ``end``, ``reports`` (the topic's) and ``share``.
         """
         day = max(self._clip(day), self.reports.first_day)
-        length = max(np.ceil((day - self.reports.first_day) / 16), 1)
+        size = np.count_nonzero(self.labels[: self.reports_before(day)] == topic)
+        periods = np.clip(size // REPORTS_A_PERIOD, 2, 16)
+        length = max(np.ceil((day - self.reports.first_day) / periods), 1)
         edges = np.unique(
             np.r_[self.reports.first_day, np.arange(day, self.reports.days[0], -length)]
         )

@@ -77,29 +77,28 @@ def _edit(columns: dict[str, list[Any]]) -> dict[str, str]:
 
 
 def _seed(history: TopicHistory) -> None:
-    settings = session.replay().settings
+    settings, no_text = session.replay().settings, not history.has_text
 
-    def choose(label: str, options: dict[Any, str], chosen: str | None, help: str) -> Any:
+    def choose(label: str, options: dict[Any, str], chosen: str | None, **more: Any) -> Any:
         labels = list(options.values())
-        picked = st.selectbox(label, labels, list(options).index(chosen), help=help)
+        picked = st.selectbox(label, labels, list(options).index(chosen), **more)
         return list(options)[labels.index(picked)]
 
-    changes = {}
     with st.form("seeding", border=False):
         left, right = st.columns(2, gap="large")
         with left:
-            changes["by"] = choose("Topics from", _BY, settings.by, "Text, wherever there is any.")
-            changes["seed_from"] = choose(
-                "Start from", _SEEDS, settings.seed_from,
-                "Your own words if you give any, or else the categories of the first 1,000 "
-                "reports, or else the built-in topics.",
+            by = choose("Topics from", _BY, settings.by, disabled=no_text)
+            seed_from = choose(
+                "Start from", _SEEDS, settings.seed_from, disabled=no_text,
+                help="Automatic takes your own words if you give any, or else the categories of "
+                "the first 1,000 reports, or else the built-in topics.",
             )  # fmt: skip
-            changes["topics"] = st.number_input(
+            count = st.number_input(
                 "Number of topics", 1, MAX_TOPICS, settings.topics, placeholder="Automatic"
             )
-            changes["rule"] = choose(
+            rule = choose(
                 "Learning rule", _RULES, settings.rule,
-                "Mohler and Brantingham's own rules, for topics and forecasts, are less accurate.",
+                help="Mohler and Brantingham's own rules, for both topics and forecasts.",
             )  # fmt: skip
         typed = right.text_area(
             "My own words",
@@ -107,8 +106,12 @@ def _seed(history: TopicHistory) -> None:
             placeholder="Bikes: bicycle lock rack\nNoise: loud music party",
             help="One topic a line: its name, a colon, and some ordinary words.",
             height=290,
+            disabled=no_text,
         )
         if st.form_submit_button("Learn again", type="primary"):
             with widgets.plain_errors(), st.spinner("Learning again…"):
-                session.change_settings(**changes, seed_words=parse_seed_words(typed))
+                words = parse_seed_words(typed)
+                session.change_settings(
+                    by=by, seed_from=seed_from, topics=count, rule=rule, seed_words=words
+                )
                 st.rerun()

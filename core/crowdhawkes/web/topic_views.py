@@ -11,10 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from crowdhawkes.figures.style import topic_colours
 from crowdhawkes.figures.words import keyword_change_figure, rising_words_figure, word_map_figure
+from crowdhawkes.phrases import listed
 from crowdhawkes.topics.history import RISING_DAYS, TopicHistory
 from crowdhawkes.topics.keywords import Ranking
 from crowdhawkes.topics.quality import MAX_REPORTS, topic_quality
 from crowdhawkes.web import session, widgets
+from crowdhawkes.web.markdown import escape
 
 RISING_DRAWN = 15
 
@@ -38,6 +40,20 @@ def ranking_choice(slot: DeltaGenerator) -> Ranking:
         persist_state="session",
         help="Frequency lists a topic's commonest words; distinctiveness, those that set it apart.",
     )  # fmt: skip
+
+
+def drift_note(history: TopicHistory, names: Sequence[str], past: pd.DataFrame) -> None:
+    """Say which names no longer fit, unless the user has already changed them."""
+    notes = [
+        f"**{escape(names[topic])}** (most often filed as {escape(past['filed_as'][topic])})"
+        for topic in history.drifted(past)
+        if names[topic] == history.names[topic]
+    ]
+    if notes:
+        st.info(
+            f"Topics follow the text, and these have outgrown their names: {listed(notes)}. "
+            "Under Edit topics you can rename them, or go by category."
+        )
 
 
 def topic_table(
