@@ -3,24 +3,22 @@
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 import typer
 
 from crowdhawkes.cli.commands.fetch import DAY, Token
 from crowdhawkes.cli.home import Home
-from crowdhawkes.cli.options import settings_from
+from crowdhawkes.cli.options import settings_from, with_reading
 from crowdhawkes.cli.output import say
 from crowdhawkes.errors import InputError
 
 PORTAL_SECONDS, FOLDER_SECONDS = 3600, 10
 
-_READING = "Reading, as for files"
-Reading = Annotated[str | None, typer.Option(rich_help_panel=_READING)]
 
-
+@with_reading
 def follow(
-    context: typer.Context,
+    options: dict[str, Any],
     source: Annotated[
         str,
         typer.Argument(
@@ -44,30 +42,13 @@ def follow(
     once: Annotated[bool, typer.Option("--once", help="Catch up, and then stop.")] = False,
     token: Token = None,
     home: Home = None,
-    time: Reading = None,
-    clock: Reading = None,
-    lon: Reading = None,
-    lat: Reading = None,
-    text: Reading = None,
-    category: Reading = None,
-    crs: Reading = None,
-    timezone: Reading = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", rich_help_panel=_READING)
-    ] = None,
-    settings_file: Annotated[
-        Path | None, typer.Option("--settings", rich_help_panel=_READING)
-    ] = None,
 ) -> None:
     """Keep the live model fed from a portal, a folder or standard input."""
     from crowdhawkes.live import follow as following
     from crowdhawkes.live.store import Store
-    from crowdhawkes.settings import Columns
 
     store = Store.open(home)
-    reading = {*Columns.model_fields, "crs", "timezone", "day_first"} & set(context.params)
-    given = {name: context.params[name] for name in reading} | {"settings_file": settings_file}
-    settings, own = settings_from(given), store.plan.settings
+    settings, own = settings_from(options), store.plan.settings
     settings = settings.change(timezone=settings.timezone or own.timezone, time_only=own.time_only)
     opened = _opened(source)
     every = every or (FOLDER_SECONDS if isinstance(opened, Path) else PORTAL_SECONDS)

@@ -8,6 +8,7 @@ from crowdhawkes.bundled import DATA
 from crowdhawkes.reports.read import read_reports
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Area, Columns, Settings
+from crowdhawkes.space.areas import outline
 
 NAME = "Port Averly (simulated)"
 FOLDER = DATA / "example_city"
@@ -34,9 +35,8 @@ def example_city() -> Reports:
 def example_settings() -> Settings:
     """The town's boundary and neighbourhoods. Its records outage is left for users to find."""
     features = json.loads(NEIGHBOURHOODS.read_bytes())["features"]
-    outlines = [shapely.geometry.shape(feature["geometry"]) for feature in features]
     areas = tuple(
-        Area(outline=outline.wkt, **feature["properties"])
-        for feature, outline in zip(features, outlines, strict=True)
+        Area(outline=shapely.geometry.shape(feature["geometry"]).wkt, **feature["properties"])
+        for feature in features
     )
-    return Settings(boundary=shapely.union_all(outlines).wkt, areas=areas)
+    return Settings(boundary=outline(areas), areas=areas)

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from functools import cache
 from typing import Any, TypeVar
 
 import httpx
@@ -21,6 +22,8 @@ LONGEST_WAIT = 120
 
 _TRY_AGAIN = {202, 408, 429, 500, 502, 503, 504}
 _NEEDS_TOKEN = {401, 403, 498, 499}
+
+_certificates = cache(httpx.create_ssl_context)
 
 T = TypeVar("T")
 
@@ -49,6 +52,7 @@ class Connection:
         self.bytes_read = 0
         self._secret: dict[str, str] = {}
         self._client = httpx.Client(
+            verify=_certificates(),
             transport=PublicOnly() if public_only else None,
             headers={"Accept-Encoding": "gzip", "User-Agent": "crowdhawkes"},
             timeout=httpx.Timeout(180, connect=15),

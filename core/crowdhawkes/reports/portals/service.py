@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 SAMPLE_ROWS = 500
 
@@ -55,16 +56,24 @@ class Service(ABC):
 
 def text_table(rows: Sequence[Row], columns: Iterable[str], key: str | None = None) -> pd.DataFrame:
     """JSON objects as a table of text, indexed by ``key``. Points become WKT."""
-    index = [_text(row.get(key)) for row in rows] if key else None
-    cells = {name: [_text(row.get(name)) for row in rows] for name in columns}
-    return pd.DataFrame(cells, index=index, dtype="str")
+    table = pd.DataFrame({name: _column(rows, name) for name in columns})
+    return table.set_axis(pd.Index(_column(rows, key))) if key else table
+
+
+def _column(rows: Sequence[Row], name: str) -> pd.Series:
+    values = [row.get(name) for row in rows]
+    try:
+        text = pa.array(values, pa.large_string())
+    except (pa.ArrowException, UnicodeError):
+        text = pa.array(map(_text, values), pa.large_string())
+    return pd.Series(text, dtype="str")
 
 
 def _text(value: Any) -> str | None:
     match value:
         case str():
             # Text that was cut short can end in half of an emoji, which is not valid Unicode.
-            return value if value.isascii() else value.encode(errors="replace").decode()
+            return value.encode(errors="replace").decode()
         case int() | float():
             return str(value)
         case {"type": "Point", "coordinates": [lon, lat, *_]} | {"longitude": lon, "latitude": lat}:
