@@ -22,6 +22,7 @@ LIMITS = """
 - **A rise is only announced when chance is an unlikely cause,** allowing for the blur, for bursts
   and for the number of topics. It may still come from the season, or from more people reporting.
   A small or slow change can go unannounced.
+- **A break in a line** is a week whose records are missing, or look far from complete.
 - **Words are for the whole area,** and appear once about 30 reports in a quarter have used them.
 - **They say nothing of any street, home or person,** and they are not a forecast.
 """
@@ -71,7 +72,7 @@ st.title("Community", anchor=False)
 releases, is_live = live_source.public_releases()
 st.markdown(f"{escape(releases.plan.name)}: what people are reporting, week by week.")
 if is_live:
-    st.link_button("Report something", "report/", type="primary", icon=":material/edit:")
+    st.link_button("Report something", "report/", icon=":material/edit:")
 coming = f"The next figures come on {long_date(to_date(releases.next_day))}." if is_live else ""
 
 if not releases.complete.any():

@@ -41,8 +41,8 @@ def trend(weekly: pd.DataFrame, colour: str) -> go.Figure:
     ticks = "%b %Y" if len(known) > 20 else "%-d %b"
     layout = {
         "xaxis": {"fixedrange": True, "nticks": 5, "tickformat": ticks},
-        "yaxis": {"fixedrange": True, "range": [0, top], "nticks": 4,
-                  "title": {"text": "reports a week", "font": {"size": 12}, "standoff": 4}},
+        "yaxis": {"fixedrange": True, "range": [0, top], "nticks": 4, "automargin": True,
+                  "title": {"text": "reports a week", "font": {"size": 12}, "standoff": 10}},
         "height": 150, "hovermode": "x", **_STILL,
     }  # fmt: skip
     return go.Figure([{"type": "scatter", **trace} for trace in traces], layout, _validate=False)
@@ -59,7 +59,7 @@ def area_map(city: CityMap, lately: pd.DataFrame, chosen: int | None = None) -> 
         lon, lat = np.concatenate([[*ring, (np.nan, np.nan)] for ring in area.rings]).T
         traces.append({
             "type": "scatter", "x": lon, "y": lat, "mode": "lines", "fill": "toself",
-            "fillcolor": translucent(ACCENT, round(0.04 + 0.56 * rate / top, 2)),
+            "fillcolor": translucent(ACCENT, round(0.03 + 0.45 * rate / top, 2)),
             "line": {"color": WARM, "width": 3} if at == chosen else {"color": GREY, "width": 1},
             "text": f"{plain(area.name)}<br>{about(rate, rate - margin, rate + margin)}",
             "hoveron": "fills", "hoverinfo": "text",

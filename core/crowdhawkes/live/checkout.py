@@ -25,12 +25,13 @@ from crowdhawkes.topics.sowmd import Sowmd
 from crowdhawkes.topics.tokens import Texts, encode
 from crowdhawkes.topics.words import WordTable, load_table
 
-LEVELS = 24
+STEP = 0.01
+"""Distances are rounded to this. Any coarser, and a text that fits no topic would tie with all."""
 MAX_BYTES = 440_000
 """Compressed. The rarest words are left out until a checkout fits."""
 FEWEST_WORDS, MOST_WORDS = 3_000, 30_000
 
-_ZERO = ord("A")
+_ZERO, _LEVELS = ord("#"), ord("~") - ord("#")
 _NAMES = r"([^.!?\n ])( +[A-Z][a-z]+)+"
 """Capitalised words inside a sentence. Rob, Hunter and Park are ordinary words in lower case."""
 
@@ -134,7 +135,7 @@ def _topics(
     plan: Plan, table: WordTable, released: WordCounts
 ) -> tuple[NDArray[np.uint8], list[list[str]]]:
     """The word-by-topic table and each topic's list. A topic with no seeds is never the nearest."""
-    levels = np.full((len(table.words), len(plan.topics)), LEVELS, np.uint8)
+    levels = np.full((len(table.words), len(plan.topics)), _LEVELS, np.uint8)
     lists: list[list[str]] = [[] for _ in plan.topics]
     seeded = [at for at, words in enumerate(plan.seed_words) if words]
     if not seeded:
@@ -147,7 +148,7 @@ def _topics(
     rows = np.union1d(np.arange(min(len(levels), MOST_WORDS)), table.everyday)
     distances = model.distances(rows)
     distances -= distances.min(axis=1, keepdims=True)
-    levels[rows[:, None], np.array([*seeded, -1])] = np.rint(distances * (LEVELS / distances.max()))
+    levels[rows[:, None], np.array([*seeded, -1])] = np.minimum(np.rint(distances / STEP), _LEVELS)
     surfaced = [[w for of, counts in released[::-1] if of == at for w in counts] for at in seeded]
     for topic, words in zip(seeded, word_lists(model, surfaced), strict=True):
         lists[topic] = words

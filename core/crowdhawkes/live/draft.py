@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.live import agency, privacy
+from crowdhawkes.live.checkout import Checkout
 from crowdhawkes.live.database import Database, StoreError, file_in, write_new
 from crowdhawkes.live.plan import AGENCY, Plan
 from crowdhawkes.live.planning import make_plan
@@ -71,6 +72,10 @@ class Draft:
     @cached_property
     def releases(self) -> Releases:
         return Publisher(self.database).releases()
+
+    @property
+    def checkout(self) -> Checkout:
+        return Publisher(self.database).checkouts[0]
 
     def preview(self) -> list[str]:
         """All that becomes public, in plain sentences."""

@@ -28,7 +28,7 @@ class Keywords:
     are_seeds: bool
     """Whether these only stand in, as no word of the topic has surfaced lately."""
     new: list[str]
-    """Words that surfaced for the first time in the latest release."""
+    """Those of them that surfaced for the first time in the latest release."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,8 @@ class Releases:
 
     @property
     def through(self) -> date:
-        return to_date(self.weeks[-1] + WEEK - 1)
+        """The last day of the last complete week."""
+        return to_date(self.weeks[self.complete][-1] + WEEK - 1)
 
     @cached_property
     def complete(self) -> NDArray[np.bool_]:
@@ -123,8 +124,8 @@ class Releases:
             return Keywords(list(self.plan.seed_words[topic][:KEYWORDS]), True, [])
         ranked = recent.groupby("word")["count"].sum().sort_values(ascending=False, kind="stable")
         known = set(own.loc[own["day"] < self.word_days[-1], "word"])
-        new = [word for word in ranked.index if known and word not in known]
-        return Keywords(ranked.index[:KEYWORDS].to_list(), False, new[:KEYWORDS])
+        words = ranked.index[:KEYWORDS].to_list()
+        return Keywords(words, False, [word for word in words if known and word not in known])
 
     def _series(self, area: int | None) -> tuple[NDArray[np.float64], float]:
         chosen = self.counts if area is None else self.counts[:, [area]]

@@ -14,10 +14,12 @@ Floats = NDArray[np.float64]
 BASELINE_WEEKS = 26
 RECENT_WEEKS = 6
 FEWEST_WEEKS = 14
-FALSE_RISES = 0.014
-FALSE_FALLS = 0.001
-"""With ``FALSE_RISES``, the chance of error that one week's tests share between all series."""
-MOST_PER_SERIES = 0.005
+FALSE_ALARMS = 0.016
+"""The chance of a false rise that one week's tests share out between all series."""
+PER_SERIES = (0.0016, 0.004)
+"""Bounds on a share: with less, tripling goes unseen; with few series, φ is poorly known."""
+FALL_SHARE = 0.07
+"""A fall is seldom urgent, so it gets only this much of a rise's share."""
 DISPERSION_SPREAD = 0.2
 """How far one series' dispersion is believed to stray from the others', as a share of it."""
 BANDWIDTHS = (1.5, 3.0, 6.0)
@@ -63,8 +65,8 @@ def find_changes(counts: Floats, noise: float) -> list[Change]:
     z = _signed_deviance(baseline, recent, spread, noise)
     p = stdtr(freedom, -np.abs(z))
     before, after = np.maximum(baseline.mean(0), 0), np.maximum(recent.mean(0), 0)
-    allowed = np.where(z > 0, FALSE_RISES, FALSE_FALLS) / counts.shape[1]
-    clear = (p < np.minimum(allowed, MOST_PER_SERIES)) & (z * (after - before) > 0)
+    allowed = np.clip(FALSE_ALARMS / counts.shape[1], *PER_SERIES) * np.where(z > 0, 1, FALL_SHARE)
+    clear = (p < allowed) & (z * (after - before) > 0)
     return [Change(int(s), float(before[s]), float(after[s])) for s in np.argsort(p) if clear[s]]
 
 

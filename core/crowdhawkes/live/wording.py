@@ -34,7 +34,7 @@ def what_changed(releases: Releases, area: int | None, escape: Callable[[str], s
     sentences = [
         f"Reports of **{escape(releases.plan.topics[change.series])}** are "
         f"**{'rising' if change.rising else 'falling'}**{where}: about {roughly(change.recent)} a "
-        f"week in the last {RECENT_WEEKS} weeks, against {roughly(change.before)} before."
+        f"week in the latest {RECENT_WEEKS} weeks, against {roughly(change.before)} before."
         for change in releases.changes(area)
     ]
     return " ".join(sentences) or f"Nothing is rising or falling{where} by more than chance."

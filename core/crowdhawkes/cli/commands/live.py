@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from crowdhawkes.cli.follow import follow
 from crowdhawkes.cli.home import Home
 from crowdhawkes.cli.options import load, with_inputs
 from crowdhawkes.cli.output import AsJson, Out, emit, say, show, show_json
@@ -87,6 +88,9 @@ def add(
     show(added.sentence())
     if added.too_late:
         say("Late rows need record ids, which `live follow` uses. For other records, use --feed.")
+
+
+live.command()(follow)
 
 
 @live.command()

@@ -1,7 +1,7 @@
 // The neighbourhoods, drawn from the checkout's own outlines: no tiles are fetched.
 
 const SIZE = 1000;
-const LABEL_PIXELS = 12;
+const LABEL_PIXELS = 11;
 
 function shape(parent, name, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -53,7 +53,10 @@ export class AreaMap {
     for (const area of new Set([this.areas[chosen ?? 0], ...this.areas.slice(0, 200)])) {
       const [x, y] = this.project(area.middle);
       const text = shape(this.overlay, "text", { x, y, "font-size": LABEL_PIXELS * pixel });
-      text.textContent = area.name;
+      const lines = area.name.match(/\S.{0,9}(?=\s|$)|\S+/g) ?? [];
+      lines.forEach((line, at) => {
+        shape(text, "tspan", { x, dy: `${at ? 1.1 : -0.55 * (lines.length - 1)}em` }).textContent = line;
+      });
       const box = text.getBoundingClientRect();
       const inside = box.left > frame.left && box.right < frame.right && box.top > frame.top && box.bottom < frame.bottom;
       if (inside && !written.some((other) => overlap(box, other))) written.push(box);
