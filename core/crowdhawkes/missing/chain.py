@@ -49,8 +49,10 @@ class Target:
         if series.places is not None:
             self.known["x"], self.known["y"] = series.places[rows].T
             if varying:
-                counts = np.bincount(series.cells[rows], minlength=len(series.region.area))
-                self.shares = smooth_shares(series.region, counts.astype(float))
+                self.counts = 1.0 * np.bincount(
+                    series.cells[rows], minlength=len(series.region.area)
+                )
+                self.shares = smooth_shares(series.region, self.counts)
 
         steps = series.steps if varying else series.steps[[0, -1]]
         self.basis = basis_for(steps, series.day) if varying else None
@@ -76,7 +78,10 @@ class Chain:
         self.parameters = Parameters(target.prior, self._starting_values())
         self.shape = np.ones(len(target.lengths))
         """The background in each piece, as a multiple of μ."""
-        self.weights = region.area / region.area.sum() if target.shares is None else target.shares
+        self.weights = region.area / region.area.sum()
+        if self.surface:  # Fitted first, or the kernel would set out to explain the map.
+            self.surface.update(target.counts, len(target.known), rng)
+            self.weights = self.surface.weights
         share = series.recovered / (series.mean_rate * np.diff(series.gaps).ravel())
         self.recorded = np.append(np.minimum(share, 0.9), 1)
         """The chance that an event is recorded, in each gap and then outside them."""
@@ -132,16 +137,12 @@ class Chain:
         """Scattered about, so that chains that agree have had to find each other."""
         series, prior, rng = self.target.series, self.target.prior, self.rng
         offspring = rng.uniform(0.15, 0.6)
-        values = [series.mean_rate * (1 - offspring), offspring]
-        likely = np.log(
-            [0.5 / series.day if series.day else series.mean_rate, 4 / series.region.side**2]
-        )
-        for log, low, high in zip(likely, prior.low[DECAY:], prior.high[DECAY:], strict=False):
-            margin = (high - low) / 4
-            values.append(
-                np.exp(np.clip(log, low + margin, high - margin) + rng.uniform(-0.7, 0.7))
-            )
-        return np.array(values)
+        kernel = [0.5 / series.day if series.day else series.mean_rate, 4 / series.region.side**2]
+        values = np.array([series.mean_rate * (1 - offspring), offspring, *kernel])[
+            : len(prior.low)
+        ]
+        values[DECAY:] *= np.exp(rng.uniform(-1, 1, len(values) - DECAY))
+        return values
 
     def _process(self, rate: float | None = None) -> Process:
         values = self.parameters.values

@@ -27,6 +27,8 @@ class Posterior:
     draws: dict[str, Floats]
     """Of each parameter. ``background_rate`` is μ (its mean over the period, where it varies),
     ``branching_ratio`` is α, ``decay`` β and ``spread`` σ."""
+    at_limit: list[str]
+    """The parameters that press against a bound of their prior, so that the bound sets them."""
     moments: Floats
     """Times across the gaps, with each gap's start and end among them."""
     missing_before: np.ndarray
@@ -107,8 +109,9 @@ class Posterior:
     def diagnostics(self) -> dict[str, object]:
         chains, draws = self.missing_before.shape[:2]
         worst = {"r_hat": self.parameters["r_hat"].max(), "ess": self.parameters["ess"].min()}
+        doubts = {"unsettled": self.unsettled, "at_limit": self.at_limit}
         counts = {"chains": chains, "draws": draws}
-        return {"converged": self.converged, **worst, **counts, "unsettled": self.unsettled}
+        return {"converged": self.converged, **worst, **counts, **doubts}
 
     def cumulative(self) -> pd.DataFrame:
         """By ``time``: the rows ``known`` so far, and a summary of those plus the missing."""

@@ -7,10 +7,11 @@ import numpy as np
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing.pairs import REACH
 from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, Prior
+from crowdhawkes.missing.region import Floats
 from crowdhawkes.missing.series import Series
 
-LONGEST_DELAY = 30
-"""The longest mean delay to an offspring under a varying background, in its steps."""
+LONGEST_DELAY = 14
+"""The longest mean delay to an offspring under a varying background, in days or else steps."""
 MOST_PAIRS = 2_000_000
 FEWEST_NEIGHBOURS = 15
 """By default a kernel may reach that many pairs in all, or this many for each event."""
@@ -62,7 +63,7 @@ def prior_for(series: Series, priors: Priors, varying: bool) -> Prior:
     shortest = max(float(np.median(series.time_resolution)) / 4, 1e-4 / rate)
     longest = duration / 4
     if varying:  # Anything slower is the trend's to explain.
-        longest = min(longest, LONGEST_DELAY * float(np.median(np.diff(series.steps))))
+        longest = min(longest, LONGEST_DELAY * (series.day or series.steps[1] - series.start))
     longest = max(longest, 4 * shortest)
     rows = [
         (priors.background_rate, Gamma(0.5, 0.5 / rate), rate * 1e-5, rate * 1e3),
@@ -89,6 +90,22 @@ def prior_for(series: Series, priors: Priors, varying: bool) -> Prior:
     low[DECAY] = max(low[DECAY], lowest_peak - high[PRECISION] + 0.5)
     high[DECAY] = max(high[DECAY], low[DECAY] + 1)
     return Prior(shape, rates, low, high, float(lowest_peak))
+
+
+def at_limit(prior: Prior, draws: dict[str, Floats]) -> list[str]:
+    """Which of the kernel's parameters are well determined, and within two sds of a bound."""
+    logs = {"decay": np.log(draws["decay"])}
+    if "spread" in draws:
+        logs["spread"] = -2 * np.log(draws["spread"])
+    slack = sum(logs.values()) - prior.lowest_peak
+    return [
+        name
+        for (name, log), low, high in zip(
+            logs.items(), prior.low[DECAY:], prior.high[DECAY:], strict=True
+        )
+        if log.std() < 0.5
+        and min(log.mean() - low, high - log.mean(), slack.mean()) < 2 * log.std()
+    ]
 
 
 def _row(own: Gamma | None, default: Gamma, low: float, high: float) -> tuple[float, ...]:

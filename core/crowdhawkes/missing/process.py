@@ -48,6 +48,9 @@ class Process(NamedTuple):
 def piece_at(cuts: Floats, time: float) -> int:
     """The piece that holds a time, or the nearer end's."""
     piece, size = 0, len(cuts) - 1
+    even = int(size * (time - cuts[0]) / (cuts[-1] - cuts[0]))  # Right whenever pieces are days.
+    if 0 <= even < size and cuts[even] <= time < cuts[even + 1]:
+        return even
     while size > 1:
         half = size // 2
         piece += half * (cuts[piece + half] <= time)

@@ -150,9 +150,9 @@ class Trend:
             self._reference += np.clip(mode - self._reference, -1, 1) * 0.7
         noise = times_upper(factor, basis.first, self._coefficients) - centre
         odds = log_posterior(self._coefficients, self.sizes) - log_determinant + noise @ noise / 2
-        for size in 2 * self.sampled:
+        for size in 3 * self.sampled:
             sizes, stride = self.sizes.copy(), 0.01 ** rng.random() if rng.random() < 0.5 else 1
-            sizes[size] *= np.exp(random_stride(rng, 0.15, 1.8))
+            sizes[size] *= np.exp(random_stride(rng, 0.12, 1.6))
             new_noise = np.sqrt(1 - stride) * noise + np.sqrt(stride) * rng.standard_normal(
                 len(noise)
             )
