@@ -129,8 +129,8 @@ class OnlineHawkes(Historyless):
         # Rounding leaves some times on the hour a hair short of it.
         hours = np.minimum((events.time - day) * 24 + 1e-6, 23) * self.domain.has_hours
         keys = self._step_start(day.astype(np.int64))
-        columns: tuple[NDArray, ...]
-        columns = events.topic, events.cell, spot_of(events.x, events.y), hours.astype(np.int64)
+        spots = spot_of(events.x, events.y)
+        columns: list[NDArray] = [events.topic, events.cell, spots, hours.astype(np.int64)]
         for size, column in zip(sizes, columns, strict=True):
             keys = keys * size + column
         keys = np.sort(np.concatenate([self._held, keys]))

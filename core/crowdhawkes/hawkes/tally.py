@@ -65,10 +65,10 @@ def pools(domain: Domain) -> NDArray:
     return domain.n_topics + np.concatenate([unshared, np.arange(1 + unshared.any())])
 
 
-def spot_of(x: Floats, y: Floats) -> NDArray[np.int64]:
+def spot_of(x: Floats, y: Floats, side: int = SIDE) -> NDArray[np.int64]:
     """Where in its cell each position is, counted row by row from the south-west."""
-    column, row = (((along - np.floor(along)) * SIDE).astype(np.int64) for along in (x, y))
-    return row * SIDE + column
+    column, row = (((along - np.floor(along)) * side).astype(np.int64) for along in (x, y))
+    return row * side + column
 
 
 class Tally(NamedTuple):
