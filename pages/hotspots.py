@@ -93,7 +93,7 @@ if chosen is not None:
         st.caption("Click an outlined square, or tick a row below, to see another.")
 
 st.dataframe(
-    top.assign(chance=top["chance"] * 100),
+    top.assign(chance=top["chance"].clip(upper=0.99) * 100),
     hide_index=True,
     column_order=[
         column for column in ("rank", "place", "area", "expected", "chance") if column in top

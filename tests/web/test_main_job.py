@@ -30,7 +30,16 @@ def click_on_map(dashboard, cell):
     north = mercator((cell.south + cell.north) / 2) - mercator(view.latitude)
     frame = dashboard.page.locator("canvas#deckgl-overlay").bounding_box()
     x, y = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
-    dashboard.page.mouse.click(x + east * pixels, y - north * pixels, delay=50)
+    dashboard.page.mouse.move(x + east * pixels, y - north * pixels)
+    expect(dashboard.page.locator(".deck-tooltip")).to_contain_text(cell.place)
+    # Software rendering can stretch a press into a long one, which is not a click.
+    title = dashboard.page.get_by_role("heading", name=f"{cell['rank']}. {cell.place}")
+    for _ in range(5):
+        if not title.count():
+            dashboard.page.mouse.click(x + east * pixels, y - north * pixels)
+            dashboard.page.wait_for_timeout(500)
+            dashboard.settle()
+    assert title.count() == 1
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,6 @@ def test_clicking_a_cell_on_the_map_explains_it(dashboard):
     top = pd.read_csv(dashboard.download("CSV"))
     assert f"1. {top['place'][0]}" in dashboard.text
     click_on_map(dashboard, top.iloc[6])
-    expect(dashboard.page.get_by_role("heading", name=f"7. {top['place'][6]}")).to_be_visible()
     assert all(cause in dashboard.settle().text for cause in ("Chronic", "Recent", "Nearby"))
 
 

@@ -40,6 +40,7 @@ def intensity_lines(
     )
     figure.update_layout(
         yaxis={"title": "Expected reports a day", "rangemode": "tozero"},
+        xaxis=_date_axis(intensity),
         hovermode="x unified",
         showlegend=len(smooth.columns) > 1,
     )
@@ -68,15 +69,12 @@ def intensity_panels(
         suffix = str(panel + 1) if panel else ""
         x, y = f"x{suffix}", f"y{suffix}"
         left, top = panel % columns / columns, 1 - (panel // columns * row + _HEADING) / height
-        across = [left + 0.04 * (left > 0), left + 1 / columns - 0.01]
-        layout[f"xaxis{suffix}"] = {
-            "domain": across,
-            "anchor": y,
-            "matches": "x" if panel else None,
-        }
+        across = [left + 0.06 / columns**0.5, left + 1 / columns - 0.01]
+        dates = {**_date_axis(intensity), "matches": "x" if panel else None}
+        layout[f"xaxis{suffix}"] = {"domain": across, "anchor": y, **dates}
         layout[f"yaxis{suffix}"] = {
             "domain": [top - _PANEL / height, top], "anchor": x, "rangemode": "tozero", "nticks": 4,
-            "title": {"text": "reports a day", "font": {"size": 11}, "standoff": 4},
+            "ticksuffix": " a day", "showticksuffix": "last",
         }  # fmt: skip
         if counts is not None:
             traces.append({**_reported(counts[name]), "xaxis": x, "yaxis": y})
@@ -101,6 +99,11 @@ def cause_bars(causes: pd.Series) -> go.Figure:
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
     }
     return go.Figure(bars, layout)
+
+
+def _date_axis(daily: pd.DataFrame) -> dict[str, Any]:
+    """Left alone, Plotly would mark a few days' axis in hours."""
+    return {"dtick": 86_400_000, "tickformat": "%-d %b"} if len(daily) < 7 else {"nticks": 7}
 
 
 def _thinned(daily: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 MapFile = str | Path | BinaryIO
 
 EXTENSIONS = ("geojson", "json", "gpkg", "zip")
+MAX_MEGABYTES = 500
 MAX_AREAS = 2_000
 MAX_FEATURES = 500_000
 PRECISION = 6
@@ -113,6 +115,8 @@ def _read(file: MapFile, dimension: int, what: str) -> "gpd.GeoDataFrame":
         file = io.BytesIO(file.read())
     elif not Path(file).is_file():
         raise InputError(f"There is no file {str(file)!r}.")
+    if _unpacked_size(file) > MAX_MEGABYTES * 1e6:
+        raise InputError(f"Unpacked, {name} is over the limit of {MAX_MEGABYTES} MB for a map.")
     try:
         shapes = gpd.read_file(file, rows=MAX_FEATURES + 1)
     except (DataLayerError, DataSourceError, shapely.errors.GEOSException):
@@ -132,6 +136,17 @@ def _read(file: MapFile, dimension: int, what: str) -> "gpd.GeoDataFrame":
             "Export it again with its coordinate system (for a shapefile, the .prj file)."
         )
     return shapes.set_geometry(shapes.force_2d())
+
+
+def _unpacked_size(file: str | Path | io.BytesIO) -> int:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except zipfile.BadZipFile:
+        return len(file.getvalue()) if isinstance(file, io.BytesIO) else Path(file).stat().st_size
+    finally:
+        if isinstance(file, io.BytesIO):
+            file.seek(0)
 
 
 def _is_in_degrees(bounds: ArrayLike) -> bool:

@@ -3,6 +3,7 @@
 import gc
 import threading
 import time
+from typing import Any
 
 import pyarrow as pa
 import streamlit as st
@@ -17,12 +18,17 @@ def start() -> None:
 
 
 def _keep_house() -> None:
-    # Streamlit keeps a visit for a while in case it reconnects, but only drops an expired one when
-    # somebody else leaves, so the last visitor's files would stay in memory for good.
-    sessions = runtime.get_instance()._session_mgr
+    # Streamlit keeps a visit for a while in case it reconnects. It only drops an expired one when
+    # somebody else leaves, and holds on to the last one served, so an idle server would keep a
+    # visitor's files for good. It has no public way to end them.
+    sessions: Any = runtime.get_instance()._session_mgr
     while True:
         time.sleep(max(1, st.get_option("server.disconnectedSessionTTL") / 6))
-        with sessions._storage_lock:  # type: ignore[attr-defined]
-            sessions._session_storage._cache.expire()  # type: ignore[attr-defined]
+        with sessions._storage_lock:
+            expired = sessions._session_storage._cache.expire()
+        for _, left in expired:
+            left.session.shutdown()
+            left.session.session_state.clear()
+            left.session._fragment_storage.clear()
         gc.collect()
         pa.default_memory_pool().release_unused()

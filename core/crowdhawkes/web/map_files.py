@@ -12,8 +12,6 @@ from crowdhawkes.space import areas
 from crowdhawkes.web import session
 from crowdhawkes.web.widgets import plain_errors, settings_form
 
-MAX_MAP_MEGABYTES = 200
-
 
 def area_uploader() -> None:
     def use(file: UploadedFile) -> None:
@@ -120,7 +118,7 @@ def _uploader(
         label,
         types,
         key=f"{key}-file",
-        max_upload_size=MAX_MAP_MEGABYTES,
+        max_upload_size=areas.MAX_MEGABYTES,
         on_change=before or "rerun",
     )
     if file and st.session_state.get(f"{key}-used") != file.file_id:
