@@ -1,6 +1,6 @@
 import streamlit as st
 
-from crowdhawkes.web.methods import online_rules, protocols
+from crowdhawkes.web.methods import missing_histories, online_rules, protocols
 from crowdhawkes.web.widgets import heading
 
 PARTS = {
@@ -8,6 +8,9 @@ PARTS = {
     "Algorithm 1": protocols.protocols,
     "Topic rules": online_rules.topic_rules,
     "Cold start": online_rules.cold_starting,
+    "Branching": missing_histories.branching_structure,
+    "Missing data": missing_histories.missing_data,
+    "Validation": missing_histories.validation,
     "Feedback": online_rules.feedback,
 }
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from crowdhawkes.briefing.week import brief as brief
     from crowdhawkes.errors import InputError as InputError
     from crowdhawkes.evaluation.backtest import backtest as backtest
     from crowdhawkes.example.city import example_city as example_city
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from crowdhawkes.replay import Replay as Replay
     from crowdhawkes.reports.read import read_reports as read_reports
     from crowdhawkes.settings import Settings as Settings
+    from crowdhawkes.topics.history import find_topics as find_topics
 
 _MODULES = {
     "Gap": "periods",
@@ -29,9 +31,11 @@ _MODULES = {
     "Replay": "replay",
     "Settings": "settings",
     "backtest": "evaluation.backtest",
+    "brief": "briefing.week",
     "example_city": "example.city",
     "example_settings": "example.city",
     "find_gaps": "missing.gaps",
+    "find_topics": "topics.history",
     "fit_hawkes": "hawkes.series",
     "forecast": "model",
     "impute": "missing.impute",

@@ -1,12 +1,15 @@
-"""Figures for the experiments on Mohler and Brantingham's methods."""
+"""Figures for the experiments in ``crowdhawkes.methods``."""
 
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from crowdhawkes.figures.intensity import intensity_panels
+from crowdhawkes.figures.missing import count_histogram
+from crowdhawkes.figures.posteriors import parameter_densities
 from crowdhawkes.figures.style import ACCENT, GREY, WARM, finish, topic_colours
 from crowdhawkes.methods.convergence import Convergence
 from crowdhawkes.methods.feedback import Feedback
+from crowdhawkes.methods.missing_histories import GapStudy
 from crowdhawkes.methods.protocols import Walkthrough
 from crowdhawkes.methods.topic_rules import RuleComparison
 from crowdhawkes.replay import Replay
@@ -18,7 +21,7 @@ _TRUTH = {"color": GREY, "dash": "dot"}
 
 def convergence_figure(run: Convergence) -> go.Figure:
     """M&B Fig. 2."""
-    figure = panels("Background rate μ", "Σθ", "Kernel's L2 error", "Kernel at the end")
+    figure = _panels("Background rate μ", "Σθ", "Kernel's L2 error", "Kernel at the end")
     events = run.path["events"]
     for column, name in enumerate(["background_rate", "branching", "kernel_error"], start=1):
         line = {**_SECOND, "width": 1.2}
@@ -47,7 +50,7 @@ def release_figure(run: Walkthrough) -> go.Figure:
 
 
 def rules_figure(comparison: RuleComparison) -> go.Figure:
-    figure = panels("Centres collapsed onto a twin", "Agreement with categories (NMI)")
+    figure = _panels("Centres collapsed onto a twin", "Agreement with categories (NMI)")
     by_rule = comparison.path.groupby("rule", sort=False)
     for (rule, path), line in zip(by_rule, (_FIRST, _SECOND), strict=True):
         for column, name in enumerate(["collapsed", "agreement"], start=1):
@@ -82,7 +85,7 @@ def feedback_figure(run: Feedback) -> go.Figure:
 def feedback_maps(run: Feedback) -> go.Figure:
     maps = {"What really happens": run.true_rates}
     maps |= {f"Forecast: {name.lower()}": forecast for name, forecast in run.forecasts.items()}
-    figure = panels(*maps)
+    figure = _panels(*maps)
     for column, values in enumerate(maps.values(), start=1):
         hover = "%{z:.1%} of the total<extra></extra>"
         figure.add_heatmap(
@@ -96,7 +99,20 @@ def feedback_maps(run: Feedback) -> go.Figure:
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 
 
-def panels(*titles: str, height: int = 320) -> go.Figure:
+def gap_posteriors_figure(study: GapStudy) -> go.Figure:
+    ways = {
+        "With the missing-data step": study.imputing,
+        "Ignoring the gap": study.ignoring,
+        "Complete data": study.complete,
+    }
+    return parameter_densities(ways, study.truth)
+
+
+def gap_count_figure(study: GapStudy) -> go.Figure:
+    return count_histogram(study.imputing.missing.ravel(), study.hidden)
+
+
+def _panels(*titles: str, height: int = 320) -> go.Figure:
     """Titled panels in a row, with the legend under them."""
     figure = finish(make_subplots(1, len(titles), subplot_titles=titles), height)
     figure.update_annotations(font_size=14).update_yaxes(rangemode="tozero")

@@ -93,7 +93,7 @@ def _steps(
     unchanged = "Waits. Any other client's report in the meantime will be overwritten."
     steps = [
         ("Checkout", f"Has the text, the time and the place {place}.",
-         f"Sends μ, F and t_prev for {old['last_time'].size:,} topic-cells, θ, and "
+         f"Sends μ, F and t_prev for {old['last_event'].size:,} topic-cells, θ, and "
          f"{np.count_nonzero(topics.centres.weights)} centres, to anyone who asks."),
         ("1. Grid", f"The place is in cell {cell}.", unchanged),
         ("2. Words", ", ".join(topics.table.words[row] for row in rows) or "No known word.", ""),

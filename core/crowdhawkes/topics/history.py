@@ -220,3 +220,8 @@ class TopicHistory:
 
     def _clip(self, day: float) -> float:
         return min(day, self.reports.end_day)
+
+
+def find_topics(reports: Reports, settings: Settings | None = None) -> TopicHistory:
+    """Give each report a topic, from its text if there is any and else from its category."""
+    return TopicHistory(reports, settings or Settings())
