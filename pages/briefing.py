@@ -12,6 +12,7 @@ title, controls = st.columns([2, 3], vertical_alignment="bottom")
 with title:
     widgets.heading("Briefing", "Where to patrol this week, and what has changed.")
 replay, streets = session.replay(), session.visit().streets
+controls.space("xsmall")
 when, beats, save = controls.columns(3, vertical_alignment="bottom")
 with when:
     day = widgets.date_cursor(replay, "Week from")

@@ -112,7 +112,7 @@ def test_a_struck_box_is_replaced_in_every_shift_and_week(week):
 
 
 def test_what_police_find_themselves_is_left_out_unless_asked_for(week):
-    assert not holds(week.boxes.query("rank <= 2"), CORNER).any()
+    assert not holds(week.boxes, CORNER).any()
     assert "leave out Drugs" in wording.topics_note(week)
     asked = brief(week.replay, BEATS.change(patrol_topics=["Drugs"], boxes=1))
     assert holds(asked.boxes.query("area == 'East'"), CORNER).to_list() == [True] * 3

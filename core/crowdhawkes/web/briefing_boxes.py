@@ -1,14 +1,11 @@
 """The week's patrol boxes: a map, a list, and striking out."""
 
-import pandas as pd
 import streamlit as st
 
 from crowdhawkes.briefing import wording
 from crowdhawkes.briefing.patrols import boxes_per_area, middles
 from crowdhawkes.briefing.week import Briefing
-from crowdhawkes.figures.maps import flag_layers, label_layer, rectangle_layer, rgba
-from crowdhawkes.figures.style import ACCENT
-from crowdhawkes.phrases import amount
+from crowdhawkes.figures.briefing_charts import box_layers
 from crowdhawkes.web import map_view, session, widgets
 from crowdhawkes.web.briefing_tables import exports, forecast_map, notes
 
@@ -18,7 +15,7 @@ MAX_DRAWN = 2_000
 def show(week: Briefing) -> None:
     replay, boxes = week.replay, week.boxes
     struck = replay.settings.struck
-    left, right = st.columns([6, 5], gap="medium")
+    left, right = st.columns([3, 2], gap="medium")
     with right:
         slots = st.columns(3, vertical_alignment="bottom")
         area = shift = None
@@ -41,10 +38,10 @@ def show(week: Briefing) -> None:
             hide_index=True,
             column_order=["area"] * week.has_areas + ["rank", "place", "expected"],
             column_config={
-                "area": "Beat",
-                "rank": st.column_config.NumberColumn("Rank", width=45),
+                "area": st.column_config.TextColumn("Beat", width=100),
+                "rank": st.column_config.NumberColumn("Rank", width=48),
                 "place": "Place",
-                "expected": st.column_config.NumberColumn("Expected", format="%.2f", width=70),
+                "expected": st.column_config.NumberColumn("Expected", format="%.2f", width=72),
             },
             key=key,
             on_select="rerun",
@@ -60,35 +57,22 @@ def show(week: Briefing) -> None:
                 help="Tick boxes in the list, or click them on the map. The next best take their "
                 "place, in every shift and week.",
             )
-            if struck:
-                for label, kept in {"Undo": struck[:-1], f"Restore all {len(struck)}": ()}.items():
-                    st.button(label, on_click=session.change_settings, kwargs={"struck": kept})
+            undoing = {"Undo": struck[:-1], f"Restore all {len(struck)}": ()}
+            for label, kept in list(undoing.items())[: len(struck)]:
+                st.button(label, on_click=session.change_settings, kwargs={"struck": kept})
         exports(week, "boxes")
 
     def tick(row: int) -> None:
         st.session_state[key] = {"selection": {"rows": sorted({*ticked} ^ {row})}}
 
     with left:
-        forecast_map(week, "boxes-map", _layers(shown, ticked, struck), tick)
+        layers = box_layers(shown, ticked, struck, map_view.is_dark())
+        forecast_map(week, "boxes-map", layers, shift, tick)
     notes(
         f"Each box is {replay.grid.cell_size:,.0f} m square, and the downloads hold all "
         f"{len(boxes):,}, with the reports expected in each this week.",
         *wording.box_notes(week),
     )
-
-
-def _layers(shown: pd.DataFrame, ticked: list[int], struck: tuple) -> list:
-    dark = map_view.is_dark()
-    tips = [
-        f"{box.place}\n{box.area}, rank {box.rank}\n{amount(box.expected)} reports expected"
-        for box in shown.itertuples()
-    ]
-    crosses = pd.DataFrame(list(struck), columns=["lon", "lat"], dtype=float).assign(text="×")
-    return [
-        flag_layers(shown.assign(tooltip=tips), dark)[0],
-        rectangle_layer(shown.iloc[ticked], "ticked", rgba(ACCENT), rgba(ACCENT, 0.5), width=4),
-        label_layer(crosses, "struck", dark, get_size=22, font_weight=700),
-    ]
 
 
 def _options(week: Briefing) -> None:

@@ -1,6 +1,7 @@
 """The briefing's comparisons, hotspots and shares on a page."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import pandas as pd
 import pydeck as pdk
@@ -8,6 +9,7 @@ import streamlit as st
 
 from crowdhawkes.briefing import wording
 from crowdhawkes.briefing.changes import COMPARISONS
+from crowdhawkes.briefing.patrols import DAYS_AHEAD
 from crowdhawkes.briefing.week import Briefing, Table
 from crowdhawkes.figures.briefing_charts import hotspot_layers, share_chart
 from crowdhawkes.web import map_view, widgets
@@ -22,6 +24,7 @@ _VERDICTS = {
     "noise": "Could be noise",
     "untested": "Not tested",
 }
+_VERDICT_COLOURS = ["red", "blue", "orange", "violet", "gray", "gray"]
 
 _number = st.column_config.NumberColumn
 
@@ -42,7 +45,7 @@ def changes(week: Briefing) -> None:
     columns |= {"reports": _number(names["recent"], format="localized")}
     for name in COMPARISONS:
         if rows[name].notna().any():
-            rows[f"{name}_verdict"] = rows[f"{name}_verdict"].map(_VERDICTS)
+            rows[f"{name}_verdict"] = [[_VERDICTS[key]] for key in rows[f"{name}_verdict"]]
             rows[f"{name}_change"] *= 100
             columns |= {
                 name: _number(names[name], format="%,.0f"),
@@ -53,7 +56,9 @@ def changes(week: Briefing) -> None:
                     help="How many reports apart the two counts stay, 19 times in 20, when "
                     "nothing has changed.",
                 ),
-                f"{name}_verdict": "Verdict",
+                f"{name}_verdict": st.column_config.MultiselectColumn(
+                    "Verdict", options=_VERDICTS.values(), color=_VERDICT_COLOURS
+                ),
             }
     _table(rows, columns)
     exports(week, "changes")
@@ -65,13 +70,19 @@ def hotspots(week: Briefing) -> None:
     if spots.empty:
         st.info(wording.hotspot_summary(week))
         return
-    left, right = st.columns([6, 5], gap="medium")
+    left, right = st.columns([5, 4], gap="medium")
     with left:
         forecast_map(week, "hotspots-map", hotspot_layers(spots, map_view.is_dark()))
     with right:
-        columns: dict = {"status": "Status", "place": "Place"}
+        columns: dict = {
+            "status": st.column_config.TextColumn("Status", width=78),
+            "place": "Place",
+        }
         columns |= {"area": "Area"} if week.has_areas else {}
-        columns |= {"reports": _number("Now", width=50), "usual": _number("Usual", format="%.1f")}
+        columns |= {
+            "reports": _number("Now", width=50),
+            "usual": _number("Usual", format="%.1f", width=55),
+        }
         _table(spots, columns)
         exports(week, "hotspots")
     notes(
@@ -111,12 +122,17 @@ def forecast_map(
     week: Briefing,
     key: str,
     layers: Sequence[pdk.Layer],
+    shift: str | None = None,
     on_click: Callable[[int], None] | None = None,
 ) -> None:
-    heat, day = week.forecast.combined(week.topics), int(week.forecast.start)
-    unit = "reports per cell this week, all hours"
-    map_view.show_map(week.replay, day, key, heat, unit, layers, on_click=on_click)
-    map_view.tile_switch(week.replay)
+    replay, day = week.replay, int(week.forecast.start)
+    shifts = [known.name for known in replay.settings.shifts]
+    forecast = replay.forecast(day, DAYS_AHEAD, shifts.index(shift)) if shift else week.forecast
+    unit = f"reports per cell this week{f', {shift} shift' if shift else ''}"
+    map_view.show_map(
+        replay, day, key, forecast.combined(week.topics), unit, layers, on_click=on_click
+    )
+    map_view.tile_switch(replay)
 
 
 def exports(week: Briefing, table: Table) -> None:
@@ -130,5 +146,5 @@ def notes(*sentences: str) -> None:
 
 
 def _table(rows: pd.DataFrame, columns: dict) -> None:
-    height = min(35 * len(rows) + 38, 528)
+    height: int | Literal["content"] = "content" if len(rows) < 15 else 528
     st.dataframe(rows[list(columns)], hide_index=True, column_config=columns, height=height)
