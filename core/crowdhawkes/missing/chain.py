@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing import coarse, families
-from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, RATE, Backcloth, Parameters
-from crowdhawkes.missing.priors import Priors, prior_for
+from crowdhawkes.missing.conditional import Backcloth
+from crowdhawkes.missing.parameters import Parameters
+from crowdhawkes.missing.priors import DECAY, OFFSPRING, PRECISION, RATE, Priors, prior_for
 from crowdhawkes.missing.process import (
     BACKGROUND,
     EVENT,
@@ -49,9 +50,7 @@ class Target:
         if series.places is not None:
             self.known["x"], self.known["y"] = series.places[rows].T
             if varying:
-                self.counts = 1.0 * np.bincount(
-                    series.cells[rows], minlength=len(series.region.area)
-                )
+                self.counts = np.bincount(series.cells[rows], minlength=len(series.region.area))
                 self.shares = smooth_shares(series.region, self.counts)
 
         steps = series.steps if varying else series.steps[[0, -1]]
@@ -60,9 +59,7 @@ class Target:
         self.lengths = np.diff(self.cuts)
         self.step = np.searchsorted(steps, self.cuts[:-1], "right") - 1
         """Each piece's step."""
-        inside, gap = np.divmod(np.searchsorted(series.gaps.ravel(), self.cuts[:-1], "right"), 2)[
-            ::-1
-        ]
+        gap, inside = np.divmod(np.searchsorted(series.gaps.ravel(), self.cuts[:-1], "right"), 2)
         self.gap = np.where(inside, gap, len(series.gaps))
         """Each piece's gap, or one past the last."""
 
@@ -95,7 +92,7 @@ class Chain:
         """Leaves ``events[:alive]`` as a draw of all that happened, in order, with its parents."""
         target, region, rng = self.target, self.target.series.region, self.rng
         intensity, cells = background_of(self.events[: self.alive], self._process(rate=1), region)
-        background = Backcloth(intensity, cells, self.shape @ target.lengths, self.surface)
+        background = Backcloth(intensity, cells, float(self.shape @ target.lengths), self.surface)
         stage = self.sweeps < CLIMB, self.sweeps < ADAPT
         self.parameters.update(self.events, self.alive, background, rng, *stage)
         self._update_surface(cells)

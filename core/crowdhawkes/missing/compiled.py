@@ -1,9 +1,13 @@
 """How this package's kernels are compiled."""
 
+from typing import Any
+
 from numba import njit
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
-vectorised = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+_SHARED: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+compiled = njit(**_SHARED)
+vectorised = njit(**_SHARED, fastmath=True)
 """For loops over finite numbers whose sums may be taken in any order."""
-inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
+inlined = njit(**_SHARED | {"forceinline": True, "_nrt": False})
 """For look-ups that allocate nothing, where counting references would cost more than the work."""

@@ -31,18 +31,19 @@ class InTime:
 
 class InSpace:
     def __init__(
-        self,
-        events: EventArray,
-        decay: float,
-        precision: float,
-        near: "Excitation | None",
-        guess: int,
+        self, events: EventArray, decay: float, precision: float, near: "Excitation | int"
     ) -> None:
-        """``near`` is of the same events, and may lend its pairs. ``guess`` is at their number."""
+        """``near`` is of the same events and may lend its pairs, or is a guess at their number."""
+        if (
+            isinstance(near, InSpace)
+            and decay >= near.pairs.decay
+            and precision >= near.pairs.precision
+        ):
+            pairs = near.pairs
+        else:
+            room = 2 * (near if isinstance(near, int) else near.pair_count) + len(events)
+            pairs = close_pairs(events, decay / SLACK, precision / SLACK, room)
         self.events = events
-        pairs = near.pairs if isinstance(near, InSpace) else None
-        if pairs is None or decay < pairs.decay or precision < pairs.precision:
-            pairs = close_pairs(events, decay / SLACK, precision / SLACK, 2 * guess + len(events))
         self.pairs: Pairs = pairs
         self.pair_count = len(pairs.delay)
         faster, tighter = np.float32(decay / pairs.decay), np.float32(precision / pairs.precision)

@@ -1,7 +1,7 @@
 """Updating the events that nobody recorded, one family at a time.
 
-Lewis simulates a whole gap forwards and tests it against the later records. Where many of those
-have a parent in the gap, hardly any proposal passes. Here each simulated family has its own test:
+Lewis simulates a whole gap forwards and tests it against the later records. The more of those
+have a parent in the gap, the fewer proposals pass. Here each simulated family has its own test:
 it stands unless one of its members would have been recorded. By Poisson thinning that is an exact
 draw of every family with no known descendant. The ancestors of known events change as those events
 choose new parents, and by a Metropolis–Hastings move of their own.

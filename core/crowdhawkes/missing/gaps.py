@@ -1,10 +1,15 @@
 """Finding stretches with implausibly few reports."""
 
+from datetime import timedelta
+
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdhawkes.periods import Gap, observed_share, to_days, to_times
-from crowdhawkes.reports.table import Reports, Resolution
+from crowdhawkes.errors import InputError
+from crowdhawkes.hawkes.refitted import step_edges
+from crowdhawkes.periods import Gap, Moment, observed_share, to_day
+from crowdhawkes.phrases import long_date
+from crowdhawkes.reports.table import Reports
 
 QUIET_SHARE = 0.25
 """A gap holds less than this share of the local level. A snowstorm or a holiday holds more."""
@@ -22,7 +27,7 @@ def find_gaps(reports: Reports) -> tuple[Gap, ...]:
     edges = step_edges(reports.first_day, reports.end_day, reports.resolution)
     counts = np.diff(np.searchsorted(reports.days, edges)).astype(np.float64)
     share = observed_share(int(edges[0]), int(edges[-1]), reports.unobserved)
-    exposure = np.add.reduceat(share, (edges[:-1] - edges[0]).astype(np.intp))
+    exposure = np.add.reduceat(share, (edges[:-1] - edges[0]))
     counts[exposure == 0] = 0
     monthly = reports.resolution == "month"
     if not monthly:
@@ -39,12 +44,20 @@ def find_gaps(reports: Reports) -> tuple[Gap, ...]:
     return tuple(Gap.from_days(start, end) for start, end in bounds.reshape(-1, 2))
 
 
-def step_edges(start: float, end: float, resolution: Resolution) -> Floats:
-    """The bounds, in days, of every day in a period, or of every month if only that is known."""
-    if resolution != "month":
-        return np.arange(np.floor(start), np.ceil(end) + 1)
-    first, last = to_times([start, end]).astype("datetime64[M]")
-    return to_days(np.arange(first, last + 1))
+def gap_between(start: Moment, end: Moment) -> Gap:
+    """The gap from one wall-clock time until another."""
+    first, last = to_day(start), to_day(end)
+    if not to_day("1700-01-01") <= first < last <= to_day("2200-01-01"):
+        raise InputError(
+            f"A gap must end after it starts, in these centuries: not {start} to {end}."
+        )
+    return Gap.from_days(first, last)
+
+
+def gap_in_words(gap: Gap) -> str:
+    """Its first and last day."""
+    first, last = long_date(gap.start), long_date(gap.end - timedelta(seconds=1))
+    return first if first == last else f"{first} to {last}"
 
 
 def _weekday_weights(counts: Floats) -> Floats:

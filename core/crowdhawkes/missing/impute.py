@@ -9,17 +9,19 @@ import numpy as np
 import pandas as pd
 
 from crowdhawkes.missing.chain import Background
-from crowdhawkes.missing.gaps import find_gaps
+from crowdhawkes.missing.gaps import find_gaps, gap_in_words
 from crowdhawkes.missing.posterior import Posterior, summarise
 from crowdhawkes.missing.priors import Priors
 from crowdhawkes.missing.recording import Recording, record
 from crowdhawkes.missing.region import Floats
 from crowdhawkes.missing.sampler import Progress, iter_sample, result_of
 from crowdhawkes.periods import Gap, to_days
-from crowdhawkes.phrases import amount, counted, long_date
+from crowdhawkes.phrases import amount, counted, listed
 from crowdhawkes.replay import Replay
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings
+
+_LIMITED = {"decay": "delay", "spread": "distance"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +63,13 @@ class Imputation:
         known = self.recording.reports.table[["row", "time"]]
         return known.assign(background_probability=self.posterior.background_probability)
 
-    def cumulative(self) -> pd.DataFrame:
-        """As the posterior's, with the ``truth`` if reports were hidden."""
-        curve = self.recording.in_city_terms(self.posterior.cumulative())
-        if self.truth is not None:
-            curve["truth"] = curve["known"] + np.searchsorted(
-                self.truth.days, to_days(curve["time"])
-            )
+    def cumulative(self, gap: int = 0) -> pd.DataFrame:
+        """As the posterior's, with the ``truth`` if that gap was hidden."""
+        curve = self.recording.in_city_terms(self.posterior.cumulative(gap))
+        if self.truth is not None and self.gaps["hidden"][gap]:
+            days = to_days(curve["time"])
+            hidden = self.truth.between(days[0], days[-1]).days
+            curve["truth"] = curve["known"] + np.searchsorted(hidden, days)
         return curve
 
     def density(self) -> Floats:
@@ -83,8 +85,7 @@ class Imputation:
             return "No gap was found or given, so no reports are taken to be missing."
         tested = self.gaps.index if self.truth is None else self.gaps.index[self.gaps["hidden"] > 0]
         total = summarise(self.posterior.missing[..., tested].sum(axis=-1)).iloc[0]
-        first, end = self.gaps.loc[tested[0], ["start", "end"]]
-        when = f"{long_date(first)} to {long_date(end - pd.Timedelta(seconds=1))}"
+        when = gap_in_words(Gap(**self.gaps.loc[tested[0], ["start", "end"]]))
         sentence = (
             f"About {amount(total['mean'])} reports are missing from "
             f"{when if len(tested) == 1 else f'the {len(tested)} gaps'}, with a 90% chance that "
@@ -97,6 +98,17 @@ class Imputation:
             f"{sentence} In truth it had {counted(len(self.truth), 'report')}, {side} that range."
         )
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know of how the estimate was made."""
+        notes = list(self.recording.notes)
+        if limited := [_LIMITED[name] for name in self.posterior.at_limit]:
+            notes.append(
+                f"The {listed(limited)} from a report to those it triggers came out at the limit "
+                "of what is allowed, so read the triggering parameters as a description only."
+            )
+        return notes
+
     def summary(self) -> dict[str, Any]:
         """What ``impute --json`` prints."""
         posterior, marks = self.posterior, self.posterior.marks
@@ -107,7 +119,7 @@ class Imputation:
             "parameters": posterior.parameters.loc[list(posterior.draws)].to_dict("index"),
             "topics": {} if marks is None else marks.to_dict("index"),
             "diagnostics": {**posterior.diagnostics, "verdict": posterior.verdict},
-            "notes": self.recording.notes,
+            "notes": self.notes,
         }
 
 
@@ -125,25 +137,31 @@ def iter_impute(
     background: Background | None = None,
     priors: Priors | None = None,
     effort: float = 1,
+    ignore_gaps: bool = False,
 ) -> Iterator[Progress[Imputation]]:
     """Impute the reports missing from a replay's file, with word of progress along the way.
 
     Args:
-        gaps: By default those in the settings, or else those found. ``()`` ignores any.
+        gaps: By default those in the settings, or else those found.
         hide: Periods whose reports are held back and estimated, as a check against the truth.
         topic: The name of the only topic to model.
         background: By default ``"varying"``; under the ``paper`` rule, ``"constant"``.
         priors: In days and metres.
         effort: How long to sample before giving up on convergence; 1 is a minute or so.
+        ignore_gaps: Fit as if nothing were missing, for comparison.
     """
     settings = replay.settings
     gaps = gaps_to_fill(replay) if gaps is None else gaps
     background = background or ("constant" if settings.rule == "paper" else "varying")
     recording = record(replay, gaps, hide, topic, daily_cycle=background == "varying")
-    for progress in iter_sample(recording.series, background, priors, settings.seed, effort):
-        yield Progress(progress.share, progress.result and Imputation(progress.result, recording))
+    series = recording.series.ignoring_gaps() if ignore_gaps else recording.series
+    for progress in iter_sample(series, background, priors, settings.seed, effort):
+        posterior = progress.result
+        yield Progress(progress.share, Imputation(posterior, recording) if posterior else None)
 
 
 def gaps_to_fill(replay: Replay) -> tuple[Gap, ...]:
-    """The confirmed gaps, or else those found."""
-    return replay.settings.gaps or find_gaps(replay.reports)
+    """The confirmed gaps that touch this file's period, or else those found."""
+    period = Gap.from_days(replay.first_day - 1e-4, replay.end_day + 1e-4)
+    confirmed = tuple(gap for gap in replay.settings.gaps if gap.overlaps([period]))
+    return confirmed or find_gaps(replay.reports)

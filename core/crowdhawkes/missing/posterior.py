@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -106,23 +106,34 @@ class Posterior:
         return f"Not converged ({figures}): {advice}. More effort, or fewer events, may help."
 
     @property
-    def diagnostics(self) -> dict[str, object]:
+    def diagnostics(self) -> dict[str, Any]:
         chains, draws = self.missing_before.shape[:2]
         worst = {"r_hat": self.parameters["r_hat"].max(), "ess": self.parameters["ess"].min()}
         doubts = {"unsettled": self.unsettled, "at_limit": self.at_limit}
         counts = {"chains": chains, "draws": draws}
         return {"converged": self.converged, **worst, **counts, **doubts}
 
-    def cumulative(self) -> pd.DataFrame:
-        """By ``time``: the rows ``known`` so far, and a summary of those plus the missing."""
-        time = np.union1d(np.linspace(self.series.start, self.series.end, 600), self.moments)
-        known = np.searchsorted(np.sort(self.series.time), time)
-        missing = summarise(self.missing_before).drop(columns="sd")
-        totals = {name: known + np.interp(time, self.moments, missing[name]) for name in missing}
-        return pd.DataFrame({"time": time, "known": known, **totals})
+    def cumulative(self, gap: int = 0) -> pd.DataFrame:
+        """Counts since a little before one gap, by ``time``: of the rows ``known``, and a summary
+        of those plus the missing."""
+        series, (start, end) = self.series, self.series.gaps[gap]
+        earlier, *_, later = np.r_[series.start, series.gaps.ravel(), series.end][2 * gap :][:4]
+        inside = (start <= self.moments) & (self.moments <= end)
+        around = np.linspace(max(2 * start - end, earlier), min(2 * end - start, later), 300)
+        time = np.union1d(around, self.moments[inside])
+        # A row counts from the middle of the stretch that it is known to lie in.
+        known = np.searchsorted(np.sort(series.time + series.time_resolution / 2), time)
+        before = self.missing_before[..., inside]
+        missing = summarise(before - before[..., :1]).drop(columns="sd")
+        curves = {name: np.interp(time, self.moments[inside], missing[name]) for name in missing}
+        counts = pd.DataFrame({"known": 0, **curves}).add(known - known[0], axis=0)
+        return counts.assign(time=time)[["time", *counts]]
+
+    def to_netcdf(self) -> bytes:
+        """The draws as a file that ``arviz.from_netcdf`` opens."""
+        return bytes(self.to_arviz().to_netcdf(engine="h5netcdf"))
 
     def to_arviz(self) -> "xr.DataTree":
-        """The draws for ArviZ. Save them with ``.to_netcdf(path)``."""
         import xarray as xr
 
         axes = ("chain", "draw")

@@ -1,14 +1,16 @@
 """Priors: the researcher's own, or defaults that follow the data's scale."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing.pairs import REACH
-from crowdhawkes.missing.parameters import DECAY, OFFSPRING, PRECISION, Prior
 from crowdhawkes.missing.region import Floats
 from crowdhawkes.missing.series import Series
+
+RATE, OFFSPRING, DECAY, PRECISION = range(4)
 
 LONGEST_DELAY = 14
 """The longest mean delay to an offspring under a varying background, in days or else steps."""
@@ -51,6 +53,17 @@ class Priors:
 
 LEWIS = Priors(Gamma(5, 10), Gamma(4.8, 12), Gamma(20, 10), Gamma(20, 0.19))
 """Those of Lewis's validation. The slides give none for σ²; this one has a mean of 0.01."""
+
+
+class Prior(NamedTuple):
+    """Independent gamma densities, cut off at bounds on log μ, α, log β and log 1/σ²."""
+
+    shape: Floats
+    rate: Floats
+    low: Floats
+    high: Floats
+    lowest_peak: float
+    """A bound on log(β/σ²), which limits how many earlier events can reach each one."""
 
 
 def prior_for(series: Series, priors: Priors, varying: bool) -> Prior:
@@ -97,14 +110,13 @@ def at_limit(prior: Prior, draws: dict[str, Floats]) -> list[str]:
     logs = {"decay": np.log(draws["decay"])}
     if "spread" in draws:
         logs["spread"] = -2 * np.log(draws["spread"])
-    slack = sum(logs.values()) - prior.lowest_peak
+    slack = sum(log.mean() for log in logs.values()) - prior.lowest_peak
     return [
         name
         for (name, log), low, high in zip(
             logs.items(), prior.low[DECAY:], prior.high[DECAY:], strict=True
         )
-        if log.std() < 0.5
-        and min(log.mean() - low, high - log.mean(), slack.mean()) < 2 * log.std()
+        if log.std() < 0.5 and min(log.mean() - low, high - log.mean(), slack) < 2 * log.std()
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.missing.gaps import step_edges
+from crowdhawkes.hawkes.refitted import step_edges
+from crowdhawkes.missing.gaps import find_gaps, gap_in_words
 from crowdhawkes.missing.region import Floats, cell_middles, region_of_mask, region_of_polygon
 from crowdhawkes.missing.resolution import place_resolution_of, repeats_of
 from crowdhawkes.missing.series import MAX_STEPS, Series
@@ -94,11 +96,12 @@ def record(
         )
     kept = (reports.days >= period[0]) & (reports.days < period[1])
     notes = []
-    if ragged := np.sum(~kept):
+    if ragged := int(np.sum(~kept)):
         notes.append(f"{counted(ragged, 'report')} in the file's ragged ends took no part.")
     if topic is not None:
         kept &= topics == topic
-    grid, layout = replay.grid, {}
+    grid = replay.grid
+    layout: dict[str, Any] = {}
     if grid.has_places:
         inside = _inside(replay)
         if outside := np.sum(kept & ~inside):
@@ -131,13 +134,18 @@ def record(
         time_resolution=latest - earliest,
         event=repeats_of(reports.days, places, np.mean(latest - earliest) / np.ptp(period)),
         day=1,
-        steps=step_edges(*period, reports.resolution),
+        steps=step_edges(int(period[0]), int(period[1]), reports.resolution),
         **layout,
     )
     if repeats := len(series) - series.event.max() - 1:
         notes.append(
             f"{counted(repeats, 'report')} had the same time and place as another. Such a group "
             "counts as one event, and missing events repeat as often."
+        )
+    if left := [gap for gap in find_gaps(replay.reports) if not gap.overlaps([*gaps, *hide])]:
+        notes.append(
+            f"{gap_in_words(left[0])} also has implausibly few reports, but was not named as a gap "
+            "and so counted as quiet."
         )
     if recovered := series.recovered.sum():
         notes.append(

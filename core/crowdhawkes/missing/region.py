@@ -31,7 +31,7 @@ class Region(NamedTuple):
 
 def region_of_mask(mask: NDArray[np.bool_], side: float) -> Region:
     """Whole squares, with their south-west corner at the origin."""
-    return _region(0, 0, side, mask * float(side) ** 2, np.empty((0, 4)))
+    return _region(0, 0, side, np.where(mask, float(side) ** 2, 0), np.empty((0, 4)))
 
 
 def region_of_polygon(polygon: shapely.Geometry, side: float) -> Region:

@@ -1,8 +1,7 @@
 """Running chains until they agree, or until the effort allowed is spent."""
 
 import os
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -37,10 +36,13 @@ class Progress(Generic[T]):
     """Set on the last one only."""
 
 
-def result_of(run: Iterator[Progress[T]]) -> T:
-    result = deque(run, maxlen=1)[0].result
-    assert result is not None
-    return result
+def result_of(run: Iterator[Progress[T]], watch: Callable[[float], object] | None = None) -> T:
+    """Finish a run, telling ``watch`` each share done."""
+    for progress in run:
+        if watch:
+            watch(progress.share)
+    assert progress.result is not None
+    return progress.result
 
 
 def sample(

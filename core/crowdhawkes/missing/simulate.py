@@ -18,7 +18,7 @@ def simulate_branching(
     decay: float,
     duration: float,
     *,
-    mark_shares: Sequence[float] | None = None,
+    mark_shares: Sequence[float] | np.ndarray | None = None,
     region: shapely.Geometry | None = None,
     spread: float = 0,
     seed: int | Generator = 0,

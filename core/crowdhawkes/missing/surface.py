@@ -28,14 +28,14 @@ class Drag(NamedTuple):
     """With the two before it, what that adds to the posterior apart from the events' terms."""
 
 
-def smooth_shares(region: Region, counts: Floats) -> Floats:
+def smooth_shares(region: Region, counts: NDArray) -> Floats:
     """Each cell's share of the events as the cells around it predict, at the best bandwidth.
 
     A cell's own events are left out, as they are the data that its factor is fitted to.
     """
     from scipy.ndimage import gaussian_filter
 
-    def around(values: Floats, bandwidth: float) -> Floats:
+    def around(values: NDArray, bandwidth: float) -> Floats:
         raster = np.zeros(region.cells.shape)
         raster.flat[region.squares] = values
         own_weight = gaussian_filter(np.ones((1, 1)), bandwidth, mode="constant").item()
@@ -71,7 +71,7 @@ class Surface:
         """The background in each cell, as a multiple of μ. They sum to about 1."""
         return self.prior_shares * self.factors
 
-    def update(self, counts: Floats, total: float, rng: Generator) -> None:
+    def update(self, counts: NDArray, total: float, rng: Generator) -> None:
         """Draw the factors, given background counts and their expected sum for weights of sum 1."""
         expected = total * self.prior_shares
         self.spread = draw_overdispersion(self.spread, 1.0, counts, expected, rng)

@@ -20,7 +20,9 @@ class Trace:
 
     def __init__(self, chain: Chain) -> None:
         series = chain.target.series
-        across = np.linspace(*series.gaps.T, num=2 + 120 // max(len(series.gaps), 1))
+        across = np.linspace(
+            series.gaps[:, 0], series.gaps[:, 1], 2 + 120 // max(len(series.gaps), 1)
+        )
         self.chain, self.moments = chain, np.union1d(across, [series.start, series.end])
         self.draws: list[dict[str, float]] = []
         self.missing_before: list[np.ndarray] = []

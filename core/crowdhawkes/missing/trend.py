@@ -56,7 +56,7 @@ def basis_for(edges: Floats, day: float | None) -> Basis:
     lengths = np.diff(edges)
     time = (edges[:-1] + lengths / 2 - edges[0]) / (day or lengths.mean())
     spacing = max(7, time[-1] / min(MAX_SWINGS, len(time)))
-    terms = [_wave(time, spacing, 1.5 * spacing, SWING), _wave(time, 4 * spacing, 700, DRIFT)]
+    terms = [_wave(time, spacing, 2 * spacing, SWING), _wave(time, 4 * spacing, YEAR, DRIFT)]
     if day and time[-1] > YEAR:
         angle = 2 * np.pi / YEAR * np.outer(time, [1, 2, 3])
         harmonics = np.hstack([np.sin(angle), np.cos(angle)])
@@ -110,7 +110,7 @@ class Trend:
 
     def update(
         self,
-        counts: Floats,
+        counts: np.ndarray,
         exposure: Floats,
         rate: float,
         rate_prior: tuple[float, float],
@@ -172,7 +172,7 @@ class Trend:
         rate, smooth = np.exp(self._coefficients[-1]), np.exp(_log_rates(basis, self._coefficients))
         own = rng.standard_gamma(steadiness + counts) / (steadiness + exposure * smooth)
         self.shape = smooth * np.maximum(own, 1e-100) / rate
-        return rate
+        return float(rate)
 
 
 @compiled

@@ -39,7 +39,7 @@ Sampler = Callable[[Series, Generator], Posterior]
 @dataclass(frozen=True, eq=False)
 class Validation:
     quantiles: pd.DataFrame
-    """``model``, ``missing_share``, ``dataset``, ``quantity``, and its true value's ``quantile``."""
+    """``model``, ``missing_share``, ``dataset``, ``quantity``, and the truth's ``quantile``."""
 
     @cached_property
     def tests(self) -> pd.DataFrame:
@@ -66,6 +66,13 @@ class Validation:
     @property
     def passed(self) -> bool:
         return bool(self.tests["p"].min() >= LEVEL)
+
+    @property
+    def verdict(self) -> str:
+        return (
+            f"{'Passed' if self.passed else 'Failed'}: the least p-value of {2 * len(self.tests)} "
+            f"tests is {self.tests['p'].min():.3g} after correction, against a level of {LEVEL}."
+        )
 
 
 def one_chain(series: Series, rng: Generator, draws: int = 300) -> Posterior:
