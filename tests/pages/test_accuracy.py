@@ -52,5 +52,5 @@ def test_the_live_model_shows_its_running_pai(browser, tmp_path):
     with running("--no-browser", env={"CROWDHAWKES_HOME": str(tmp_path)}) as url:
         visitor = Dashboard(browser, url).open("hotspots")
         visitor.choose("Show", "Live: all reports").go("Accuracy")
-        assert f"of {scored:,} reports" in visitor.answer
+        assert f"of {scored:,} agency reports" in visitor.answer
         visitor.context.close()

@@ -114,19 +114,21 @@ def patrol_boxes(result: Backtest, rival: str) -> None:
 def running_pai(source: LiveSource) -> None:
     """All that the live model can show, as it keeps no reports to test other models on."""
     scores = source.store.running_pai()
-    scores = scores[scores["origin"].isin(source.origins)]
     if not source.grid.has_places:
         st.info("This live model has no map, so it flags nothing that could be scored.")
         return
     if scores.empty:
         st.info("Nothing is scored yet. Each day's forecast is scored once that day is over.")
         return
-    reports = scores["reports"].sum()
-    widgets.answer(
-        f"The live model's flagged cells caught **{scores['hits'].sum() / reports:.1%}** of "
-        f"{counted(reports, 'report')}, which is "
-        f"**{scores['pai'] @ scores['reports'] / reports:.1f} times** what chance would."
-    )
+    sentences = []
+    for origin, rows in scores.groupby("origin"):
+        reports = rows["reports"].sum()
+        sentences.append(
+            f"The live model's flagged cells caught **{rows['hits'].sum() / reports:.1%}** of "
+            f"{counted(reports, f'{origin} report')}, which is "
+            f"**{rows['pai'] @ rows['reports'] / reports:.1f} times** what chance would."
+        )
+    widgets.answer(" ".join(sentences))
     st.caption(
         "Each day's forecast was scored before the model learned that day. It keeps no reports, so "
         "to compare it with other methods, switch to a loaded file."
