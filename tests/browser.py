@@ -136,6 +136,8 @@ class Dashboard:
         box = self.page.get_by_test_id("stSelectbox").filter(
             has=self.page.get_by_text(label, exact=True)
         )
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # A scroll that lands late would close the list.
         box.get_by_role("combobox").click()
         box.get_by_role("combobox").fill(option)
         self.page.get_by_role("option", name=option).first.click()
