@@ -30,7 +30,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """Each series' dispersion, and the degrees of freedom behind it; NaN if it is unknown."""
+    """Each series' dispersion, and each area's degrees of freedom; NaN where unknown."""
 
     dispersion: Floats
     freedom: Floats
@@ -43,7 +43,7 @@ class Noise:
         """
         short, long = _Changes.of(counts, days, 1), _Changes.of(counts, days, width)
         if short.pairs < MIN_PAIRS:
-            return cls(*np.full((2, *counts.shape[1:]), np.nan))
+            return cls(np.full(counts.shape[1:], np.nan), np.full((counts.shape[1], 1), np.nan))
         # Step-to-step changes are many, but miss slow swings. Pooled over a topic's areas, the
         # two widths show how much those add.
         is_area = (np.arange(counts.shape[1]) > 0)[:, None]
@@ -53,7 +53,7 @@ class Noise:
         dispersion = long.shrunk(stepwise * growth, PRIOR_PAIRS) if width > 1 else stepwise
         freedom = min(_OVERLAP * short.pairs, _OVERLAP * long.pairs / width + PRIOR_PAIRS)
         borrowed = min(PRIOR_PAIRS, freedom * (counts.shape[1] - 1))
-        return cls(np.maximum(dispersion, 1), freedom + is_area * borrowed + 0 * dispersion)
+        return cls(np.maximum(dispersion, 1), freedom + is_area * borrowed)
 
     def p_values(self, now: NDArray, before: NDArray, ratio: ArrayLike) -> Floats:
         """Two-sided, where with no change ``now`` would be ``ratio`` times ``before``."""
@@ -66,9 +66,7 @@ class Noise:
         """About how far apart, in reports, noise alone keeps the two counts 19 times in 20."""
         from scipy.special import stdtrit
 
-        levels, which = np.unique(self.freedom, return_inverse=True)
-        deviations = stdtrit(levels, 0.975)[which]
-        return deviations * np.sqrt(self.dispersion * (now + before) * ratio)
+        return stdtrit(self.freedom, 0.975) * np.sqrt(self.dispersion * (now + before) * ratio)
 
 
 def tail_chance(now: NDArray, before: NDArray, ratio: ArrayLike) -> Floats:

@@ -85,7 +85,7 @@ def clear_changes(briefing: Briefing) -> list[str]:
 
 def hotspot_summary(briefing: Briefing) -> str:
     if not can_class(briefing.windows):
-        return "Hotspots cannot be classed until there are about two months of records."
+        return "Hotspots cannot be classed without about two months of recent records."
     if briefing.hotspots.empty:
         return "No place has enough reports to stand out as a hotspot."
     counts = briefing.hotspots["status"].value_counts()
@@ -94,14 +94,12 @@ def hotspot_summary(briefing: Briefing) -> str:
 
 def flag_summary(briefing: Briefing) -> str:
     """The area whose share of the flags is furthest above its share of reports."""
-    shares = briefing.shares[briefing.shares["area"] != NO_AREA].fillna({"reports_share": 0})
+    shares = briefing.shares[briefing.shares["area"] != NO_AREA]
     most = shares.loc[(shares["flags_share"] - shares["reports_share"]).idxmax()]
-    people = most["population_share"]
-    return (
-        f"Most flagged for its reports is {area_name(most['area'])}, with "
-        f"{most['flags_share']:.0%} of flags against {most['reports_share']:.0%} of reports"
-        + ("." if np.isnan(people) else f" and {people:.0%} of residents.")
-    )
+    kinds = {"flags": "flags", "reports": "reports", "population": "residents"}
+    parts = {noun: most[f"{kind}_share"] for kind, noun in kinds.items()}
+    known = ", ".join(f"{part:.0%} of {noun}" for noun, part in parts.items() if not np.isnan(part))
+    return f"Most flagged for its reports: {area_name(most['area'])} ({known})."
 
 
 def findings(briefing: Briefing) -> list[str]:
@@ -109,7 +107,7 @@ def findings(briefing: Briefing) -> list[str]:
     if not briefing.replay.grid.has_places:
         return clear_changes(briefing)
     places = [hotspot_summary(briefing)]
-    if briefing.has_areas:
+    if briefing.has_areas and briefing.shares["reports"].any():
         places.append(flag_summary(briefing))
     known = len(briefing.replay.events.between(end=briefing.forecast.start))
     if known < FEW_REPORTS:
@@ -150,7 +148,7 @@ def comparison_notes(briefing: Briefing) -> list[str]:
     windows, names = briefing.windows, period_names(briefing)
     if not windows.recent.is_usable:
         return [f"Nothing is compared, since {_recorded(windows.recent, names['recent'])}."]
-    notes = ["These reports give only the month, so months are compared."] * windows.monthly
+    notes = ["These reports give only the month, so months are used."] if windows.monthly else []
     partial = [] if windows.recent.is_whole else [_recorded(windows.recent, names["recent"])]
     for name in COMPARISONS:
         window = getattr(windows, name)

@@ -19,7 +19,7 @@ WIDTH = 384
 """The room for the map, in CSS pixels, as are all lengths here."""
 KEY_RADIUS = 6.0
 MIN_BOX = 2.4
-MAX_BOXES = 600
+MAX_BOXES = 250
 LETTER_WIDTH = 4.2
 MAX_LETTERS = 18
 
