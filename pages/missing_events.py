@@ -70,7 +70,7 @@ result = view.sampled(replay, options)
 if pressed:
     st.rerun()
 with lead:
-    answer(result.sentence)
+    answer(f"**{escape(topic)}**: {result.sentence}" if topic else result.sentence)
     if not result.posterior.converged:
         st.warning(result.posterior.verdict, icon=":material/warning:")
 

@@ -36,8 +36,8 @@ def cumulative_band(curve: pd.DataFrame, start: object, end: object) -> go.Figur
     )
     lines = {
         "mean": ("With the missing", WARM, "dash"),
-        "known": ("Recorded", ACCENT, "solid"),
         "truth": ("The truth", GREY, "solid"),
+        "known": ("Recorded", ACCENT, "solid"),
     }
     for column, (name, colour, dash) in lines.items():
         if column in curve:

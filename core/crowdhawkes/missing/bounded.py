@@ -1,7 +1,7 @@
 """Proposals from a Gaussian that is cut off at bounds, however far in its tail they lie."""
 
 from dataclasses import dataclass
-from math import expm1, log, log1p
+from math import expm1, log, log1p, tau
 
 import numpy as np
 from numpy.random import Generator
@@ -51,5 +51,5 @@ class NewtonStep:
                 return np.nan
             if rng:
                 step[i] = mean + sd * ndtri_exp(top + log1p(-share * rng.random()))
-            density -= ((step[i] - mean) / sd) ** 2 / 2 + log(abs(sd) * share) + top
+            density -= ((step[i] - mean) / sd) ** 2 / 2 + log(abs(sd) * share * tau**0.5) + top
         return density

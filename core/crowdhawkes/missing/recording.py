@@ -126,11 +126,12 @@ def record(
     clock = Clock.fitted_to(reports.days) if daily_cycle and reports.has_hours else Clock.even()
     places = reports.table[["lon", "lat"]].to_numpy() if reports.has_places else None
     earliest, latest = map(clock.read, _time_bounds(reports))
+    marks = topics[kept].remove_unused_categories()
     series = Series(
         earliest,
         clock.read(period),
         clock.read(spans),
-        marks=topics[kept] if topic is None and len(replay.names) > 1 else None,
+        marks=marks if len(marks.categories) > 1 else None,
         time_resolution=latest - earliest,
         event=repeats_of(reports.days, places, np.mean(latest - earliest) / np.ptp(period)),
         day=1,

@@ -10,7 +10,7 @@ import streamlit as st
 from crowdhawkes.figures import missing as figures
 from crowdhawkes.figures.maps import point_layer, rgba
 from crowdhawkes.figures.posteriors import LABELS, parameter_densities, trace_lines
-from crowdhawkes.figures.style import ACCENT, topic_colours
+from crowdhawkes.figures.style import WARM, topic_colours
 from crowdhawkes.missing.gaps import gap_in_words
 from crowdhawkes.missing.impute import Imputation, iter_impute
 from crowdhawkes.missing.posterior import MAX_R_HAT, MIN_ESS
@@ -86,15 +86,13 @@ def _one_sample(replay: Replay, result: Imputation) -> None:
     number = min(st.session_state.get("missing-sample", 1), result.posterior.sample_count)
     events = result.samples[result.samples["sample"] == number - 1]
     st.markdown(
-        f":orange-badge[Simulated] **{counted(len(events), 'report')}, none of them real.**"
+        f":orange-badge[Simulated] **{counted(len(events), 'report')}**, none real, in all gaps."
     )
     points = events.sample(min(len(events), MOST_POINTS), random_state=0)
     points["tooltip"] = "Simulated: " + points["time"].dt.strftime("%Y-%m-%d %H:%M")
     if "topic" in points:
-        colours = {name: rgba(colour, 0.85) for name, colour in topic_colours(replay.names).items()}
-        points["colour"] = [colours[topic] for topic in points["topic"]]
         points["tooltip"] += ", " + points["topic"].astype(str)
-    layer = point_layer(points, "simulated", rgba(ACCENT, 0.85))
+    layer = point_layer(points, "simulated", rgba(WARM, 0.8))
     map_view.show_map(replay, replay.end_day, "missing-sample-map", layers=[layer], height=440)
     st.number_input(
         f"Sample, of {result.posterior.sample_count}", 1, result.posterior.sample_count,
@@ -112,21 +110,19 @@ def types(replay: Replay, marks: pd.DataFrame) -> None:
 
 
 def parameters(replay: Replay, result: Imputation, options: dict[str, Any]) -> None:
-    posteriors = {"With the missing reports": result.posterior}
-    place = st.container()
-    if len(result.gaps):
-        naive = sampled(
-            replay, {**options, "ignore_gaps": True}, "Sampling as if nothing were missing,"
-        )
-        posteriors["Ignoring the gaps"] = naive.posterior
-        if not naive.posterior.converged:
-            st.caption("The chains that ignore the gaps have not converged.")
+    posteriors, place = {"With the missing reports": result.posterior}, st.empty()
     with place:
         chart(parameter_densities(posteriors))
-        st.caption(
-            "μ is reports a day that nothing triggered, α the reports that each one triggers, "
-            "1/β their mean delay in days, and σ their distance in metres."
-        )
+    st.caption(
+        "μ is reports a day that nothing triggered, α the reports that each one triggers, "
+        "1/β their mean delay in days, and σ their distance in metres."
+    )
+    if len(result.gaps):
+        naive = sampled(replay, {**options, "ignore_gaps": True}, "Ignoring the gaps, sampling")
+        with place:
+            chart(parameter_densities({**posteriors, "Ignoring the gaps": naive.posterior}))
+        if not naive.posterior.converged:
+            st.caption("The chains that ignore the gaps have not converged.")
 
 
 def links(result: Imputation) -> None:
