@@ -23,7 +23,7 @@ LIMITS = """
   and for the number of topics. It may still come from the season, or from more people reporting.
   A small or slow change can go unannounced.
 - **A break in a line** is a week whose records are missing, or look far from complete.
-- **Words are for the whole area,** and appear once about 30 reports in a quarter have used them.
+- **Words are for the whole area,** and need some 30 reports in a quarter. Rarely, one is a fluke.
 - **They say nothing of any street, home or person,** and they are not a forecast.
 """
 

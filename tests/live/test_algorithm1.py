@@ -13,5 +13,6 @@ def test_two_checkouts_give_away_the_cell_the_time_and_the_words():
 
     heard = eavesdrop(before, before.after(time, 41, "the padlock on my bicycle at the shelf"))
 
-    assert (heard.time, heard.cell, heard.topic) == (time, 41, town.BIKES)
+    assert abs(heard.time - time) < 0.001 / 86_400
+    assert (heard.cell, heard.topic) == (41, town.BIKES)
     assert {"bicycle", "padlock"} <= set(heard.words) <= {"bicycle", "padlock", "shelf"}

@@ -25,4 +25,4 @@ def test_noise_is_unbiased_and_unclamped(draw, variance):
 
 
 def test_a_word_needs_about_thirty_reports_to_surface():
-    assert 25 <= privacy.word_threshold(4_000) <= 30
+    assert 25 <= privacy.word_threshold(4_000) <= 35

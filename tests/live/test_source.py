@@ -29,5 +29,12 @@ def test_its_history_is_the_releases(store, noiseless):
     store.today.day += 9
     source = LiveSource(store)
     bikes = source.intensity(source.end_day)["Bikes"]
-    assert np.array_equal(bikes, [2] * 7 + [np.nan] * 2, equal_nan=True)
+    assert bikes.to_list() == [2] * 7
     assert source.keywords(source.end_day)[town.NOISE][0] == "loud"
+
+
+def test_one_report_does_not_make_a_hotspot(store):
+    store.receive([message(store, 5)])
+    for day in (MONDAY, MONDAY + 1):
+        store.today.day = day
+        assert LiveSource(store).forecast(day, 7).top_cells(1)["expected"][0] < 1

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdhawkes.live import privacy
+from crowdhawkes.live import checkout, privacy
 from crowdhawkes.live.database import transaction
 from crowdhawkes.live.publisher import WORD_COUNTERS
 from crowdhawkes.live.source import LiveSource
 from crowdhawkes.live.store import StaleCheckout, Store
+from crowdhawkes.topics.words import load_table
 from tests.live import town
 from tests.live.town import BIKES, MONDAY, NEXT_QUARTER, NOISE, message
 
@@ -177,3 +178,10 @@ def test_a_reset_forgets_a_spam_campaign_before_it_is_released(store, noiseless)
     store.today.day = NEXT_QUARTER
     assert residents(store) == store.releases().counts.sum() == len(store.releases().words) == 0
     assert LiveSource(store).forecast(NEXT_QUARTER).expected.sum() == 0
+
+
+def test_reporting_carries_on_when_the_word_vectors_are_gone(store, monkeypatch):
+    monkeypatch.setattr(checkout, "load_table", lambda _: load_table("gone.bin"))
+    store.today.day = NEXT_QUARTER
+    assert store.receive([message(store, words=["bike"])]) == [None]
+    assert store.releases().word_days == [NEXT_QUARTER]

@@ -20,9 +20,10 @@ def test_from_a_preview_to_a_live_model_that_hotspots_follows(browser):
         assert "0 resident reports" in analyst.click("Create the live model").answer
 
         analyst.go("Hotspots").choose("Show", "Live: residents' reports")
-        before, reporter = analyst.answer, Reporter.connect(url)
+        assert "no such reports yet" in analyst.text
+        reporter = Reporter.connect(url)
         reporter.send(reporter.compose("loud music at a party", area="Westfold"))
-        expect(analyst.page.locator(".st-key-answer")).not_to_have_text(before, use_inner_text=True)
+        expect(analyst.page.locator(".st-key-answer")).to_contain_text("expected")
         assert "Westfold" in analyst.settle().text
         assert analyst.go("Topics").page.get_by_test_id("stPlotlyChart").count()
         assert analyst.outside == []

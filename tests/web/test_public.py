@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import socket
 
 import httpx
 import numpy as np
@@ -79,9 +80,9 @@ def serious_violations(page, within="html"):
 def titles(server, **page):
     """Ask for a page as Streamlit's own script does, and return the titles that come back."""
     found, address = [], f"ws://127.0.0.1:{server.port}/_stcore/stream"
-    with connect(address, origin=server.url, proxy=None, max_size=None) as socket:
-        socket.send(BackMsg(rerun_script=page).SerializeToString())
-        while not (reply := ForwardMsg.FromString(socket.recv(120))).HasField("script_finished"):
+    with connect(address, origin=server.url, proxy=None, max_size=None) as stream:
+        stream.send(BackMsg(rerun_script=page).SerializeToString())
+        while not (reply := ForwardMsg.FromString(stream.recv(120))).HasField("script_finished"):
             if (heading := reply.delta.new_element.heading).tag == "h1":
                 found.append(heading.body)
     return found
@@ -91,6 +92,13 @@ def test_no_address_gives_a_visitor_a_staff_page_on_the_first_request_or_later(s
     for name in ("live_model", *STAFF_PAGES):
         assert titles(server, page_name=name) == ["Community"]
     assert titles(server, page_script_hash=calc_hash("live_model")) == ["Community"]
+
+
+def test_pages_work_under_the_public_name_that_a_proxy_passes_on(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as proxied:
+        name = "reports.example.org"
+        with connect(f"ws://{name}/_stcore/stream", sock=proxied, origin=f"https://{name}") as page:
+            assert page.response.status_code == 101
 
 
 def test_no_address_gives_a_visitor_a_file_or_takes_one(server):
@@ -105,7 +113,7 @@ def test_no_address_gives_a_visitor_a_file_or_takes_one(server):
 def test_a_story_and_a_position_never_leave_the_phone(visitor, server):
     page, traffic, posts, before = visitor.page, [], [], residents(server)
     page.on("request", lambda sent: (traffic if sent.method == "GET" else posts).append(sent))
-    page.on("websocket", lambda socket: socket.on("framesent", traffic.append))
+    page.on("websocket", lambda stream: stream.on("framesent", traffic.append))
     visitor.context.set_geolocation(PLACE)
     visitor.context.grant_permissions(["geolocation"])
     visitor.open()
@@ -157,8 +165,10 @@ def test_the_browser_and_python_write_the_same_message_for_a_thousand_narratives
         """async (cases) => {
             const { Reader } = await import("./message.js");
             const reader = new Reader(await (await fetch("../api/checkout")).json());
-            return cases.map(([text, lon, lat]) =>
-                [reader.cell(lon, lat), reader.topic(text), reader.words(text, reader.topic(text))]);
+            return cases.map(([text, lon, lat]) => {
+                const topic = reader.topic(text);
+                return [reader.cell(lon, lat), topic, reader.words(text, topic)];
+            });
         }""",
         cases,
     )

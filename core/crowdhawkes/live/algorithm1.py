@@ -47,7 +47,7 @@ def eavesdrop(before: OpenState, after: OpenState) -> Overheard:
     Its cell and time are wherever t_prev moved. Eq. 10 moved each centre a known part of the way
     to one of its words, so solving for v gives that word's vector.
     """
-    earlier, later = (state.hawkes.state()["last_time"] for state in (before, after))
+    earlier, later = (state.hawkes.state()["last_event"] for state in (before, after))
     topic, cell = np.unravel_index(np.argmax(later != earlier), later.shape)
     words: list[str] = []
     if topic < len(before.topics.centres.points):
@@ -55,4 +55,5 @@ def eavesdrop(before: OpenState, after: OpenState) -> Overheard:
         old, new = (state.topics.centres.points[topic, used] for state in (before, after))
         vectors, table = old + (new - old) / LEARNING_RATE, before.topics.table
         words = sorted({table.words[row] for row in np.argmax(vectors @ table.vectors.T, axis=1)})
-    return Overheard(float(later[topic, cell]), int(cell), int(topic), words)
+    time = after.hawkes.domain.first_day + float(later[topic, cell])
+    return Overheard(time, int(cell), int(topic), words)

@@ -25,6 +25,11 @@ def note_new(
     new = np.zeros(len(rows), bool)
     for at in sorted(range(len(rows)), key=lambda at: rows[at][0]):
         new[at] = database.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, ?)", rows[at]).rowcount
+    # A record whose date is corrected forwards must not outlive its id.
+    redated = [(rows[at][2], rows[at][0], rows[at][2]) for at in np.flatnonzero(~new)]
+    database.connection.executemany(
+        "UPDATE ids SET week = ? WHERE digest = ? AND week < ?", redated
+    )
     return new
 
 

@@ -8,6 +8,9 @@ from crowdhawkes.live.database import StoreError
 from crowdhawkes.live.message import Message
 
 MAX_WAITING = 5_000
+LINGER = 0.002
+"""Seconds. A commit costs more than this, so it waits while others keep joining it."""
+MOST_LINGERS = 10
 
 Receiver = Callable[[Sequence[Message]], Sequence[InputError | None]]
 
@@ -31,6 +34,11 @@ class Inbox:
 
     async def _write(self) -> None:
         while batch := self._waiting:
+            for _ in range(MOST_LINGERS):
+                joined = len(batch)
+                await asyncio.sleep(LINGER)
+                if len(batch) == joined:
+                    break
             self._waiting = []
             errors: Sequence[Exception | None]
             try:

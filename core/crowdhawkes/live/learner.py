@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from crowdhawkes.errors import InputError
 from crowdhawkes.evaluation.measures import score_day
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import OnlineForecaster
 from crowdhawkes.hawkes.rules import RULES
-from crowdhawkes.live.database import Arrays, Database
+from crowdhawkes.live.database import Arrays, Database, StoreError
 from crowdhawkes.live.plan import RESIDENT, Plan
 from crowdhawkes.periods import Gap
 
@@ -17,6 +18,8 @@ SCORED_DAYS = 180
 """Of a long file, only this many of the last days are scored."""
 OUTAGE_REPORTS = 10
 """Two or more silent days in which this many reports were expected are an outage, and not calm."""
+QUIET_START = 28
+"""Residents' state starts this many empty days early, or a first report would set a daily rate."""
 
 CELL_COUNTERS, STATE, SCORES = "cell counters", "state", "scores"
 
@@ -64,7 +67,7 @@ class Learner:
             return
         days = np.unique(events.time).astype(int).tolist()
         stored = self._stored()
-        hawkes = stored or _Hawkes(self.plan.domain(days[0]))
+        hawkes = stored or self._blank(days[0])
         until = max(hawkes.day, until or days[-1] + 1)
         first_new = next((day for day in days if day >= hawkes.day), until)
         if (
@@ -90,7 +93,7 @@ class Learner:
         )
         if hawkes is None and not len(events):
             return None
-        hawkes = hawkes or _Hawkes(self.plan.domain(today - 1))
+        hawkes = hawkes or self._blank(today - 1)
         behind = [Gap.from_days(hawkes.day, today)] if self.learned_until in range(1, today) else []
         events.time[:] = np.minimum(events.time, today - 1)
         hawkes.learn(events, today, behind)
@@ -110,9 +113,20 @@ class Learner:
         self.database.execute(query, [CELL_COUNTERS, STATE, SCORES, self.origin])
         self.database[f"{self.origin} reports"] = self.database[f"{self.origin} learned until"] = 0
 
+    def _blank(self, first_day: int) -> OnlineForecaster:
+        hawkes = _Hawkes(self.plan.domain(first_day - QUIET_START * (self.origin == RESIDENT)))
+        hawkes.learn(self._events([]), first_day)
+        return hawkes
+
     def _stored(self) -> OnlineForecaster | None:
         state = self.database.get(STATE, self.origin)
-        return _Hawkes.from_state(self.plan.domain(int(state["day"])), state) if state else None
+        try:
+            return _Hawkes.from_state(self.plan.domain(int(state["day"])), state) if state else None
+        except InputError:
+            raise StoreError(
+                f"The {self.origin} state was made by another version of crowdhawkes. Use that "
+                f"version, or start it afresh with `crowdhawkes live reset {self.origin}`."
+            ) from None
 
     def _keys(self, day: int) -> NDArray[np.int32]:
         """A day's counters, as sorted ``cell × topics + topic``, repeated for each report."""

@@ -27,6 +27,8 @@ class Plan(Stored):
     """As they were given, for the staff's maps."""
     topics: tuple[str, ...]
     """The last takes whatever fits no other."""
+    police_found: tuple[int, ...]
+    """The topics that do not steer the others' forecasts."""
     seed_words: tuple[tuple[str, ...], ...]
     categories: dict[str, int]
     """An agency's category → its topic. Where this is empty, records go by their text."""
@@ -48,4 +50,4 @@ class Plan(Stored):
         )
 
     def domain(self, first_day: int) -> Domain:
-        return Domain(self.map.grid, len(self.topics), first_day, resolution="day")
+        return Domain(self.map.grid, len(self.topics), first_day, "day", unshared=self.police_found)

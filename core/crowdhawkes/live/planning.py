@@ -5,7 +5,9 @@ import shapely
 from crowdhawkes.errors import InputError
 from crowdhawkes.live.city_map import CityMap, footprint
 from crowdhawkes.live.plan import CAP, MAX_DELAY, MAX_NAME, TIME_ONLY_CAP, Plan
+from crowdhawkes.live.word_lists import UNLISTED
 from crowdhawkes.model import lay_grid
+from crowdhawkes.police_found import is_police_found
 from crowdhawkes.reports.places import timezone_at
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings
@@ -40,6 +42,7 @@ def make_plan(
         map=CityMap.of(grid, settings.areas),
         areas=settings.areas if grid.has_places else (),
         topics=tuple(settings.shown_names(model.names)),
+        police_found=tuple(at for at, own in enumerate(model.names) if is_police_found(own)),
         seed_words=chosen or _everyday_seeds(model, table),
         categories=model.topic_of if isinstance(model, CategoryTopics) else {},
         vectors=table.path or None,
@@ -67,7 +70,7 @@ def _chosen_seeds(model: TopicModel, settings: Settings) -> tuple[tuple[str, ...
 
 def _everyday_seeds(model: TopicModel, table: WordTable) -> tuple[tuple[str, ...], ...]:
     """Of a dataset's seeds, or its categories' names, only the everyday words."""
-    everyday = {table.words[row] for row in table.everyday}
+    everyday = {table.words[row] for row in table.everyday} - UNLISTED
     named = [*map(tokenise, model.names[:-1]), []]
     seeds = named if isinstance(model, CategoryTopics) else model.seed_words
     return tuple(tuple(w for w in words if w in everyday)[:SEED_WORDS] for words in seeds)

@@ -16,7 +16,7 @@ COUNT_SCALE = 1.0
 WORD_SCALE = 3.0
 """With ``COUNT_SCALE``, the scales of the discrete Laplace noise."""
 COUNT_VARIANCE = 1 / (math.cosh(1 / COUNT_SCALE) - 1)
-FALSE_WORDS = 0.2
+FALSE_WORDS = 0.05
 """How many words that nobody sent may be expected to surface in a release."""
 
 

@@ -1,5 +1,6 @@
 """Counting towards releases, and drawing each one once."""
 
+import logging
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
@@ -7,12 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from crowdhawkes.errors import InputError
 from crowdhawkes.live import privacy
 from crowdhawkes.live.checkout import Checkout
 from crowdhawkes.live.database import Database
 from crowdhawkes.live.plan import ORIGINS, Plan
 from crowdhawkes.live.releases import Releases
 from crowdhawkes.live.schedule import WEEK, quarter_of, week_of
+from crowdhawkes.periods import to_date, to_day
 
 LATEST_PUBLISHED = 35
 """Days. A report later than this teaches the model, but would be a false spike in public."""
@@ -37,7 +40,7 @@ class Publisher:
         self.database["next week"] = week_of(day)
         self.database["next quarter"] = quarter_of(day, later=1)
         self.database["published from"] = week_of(day) - LATEST_PUBLISHED
-        self._issue(day)
+        self._store(Checkout.issue(self.plan, week_of(day)))
 
     @cached_property
     def packed_checkouts(self) -> list[bytes]:
@@ -153,11 +156,19 @@ class Publisher:
             (int(words["topic"].iloc[0]), dict(zip(words["word"], words["count"], strict=True)))
             for _, words in surfaced.groupby(["day", "topic"])
         ]
-        checkout = Checkout.issue(self.plan, day, released)
+        try:
+            checkout = Checkout.issue(self.plan, day, released)
+        except InputError as error:  # The word vectors are gone, and reporting must carry on.
+            logging.getLogger(__name__).warning("The checkout stays as it was. %s", error)
+            checkout = self.checkouts[0].model_copy(update={"issued": to_date(day)})
+        self._store(checkout)
+
+    def _store(self, checkout: Checkout) -> None:
         self.database.execute(
             "DELETE FROM checkouts WHERE issued < (SELECT max(issued) FROM checkouts)"
         )
-        self.database.execute("INSERT INTO checkouts VALUES (?, ?)", [day, checkout.pack()])
+        row = [int(to_day(checkout.issued)), checkout.pack()]
+        self.database.execute("INSERT INTO checkouts VALUES (?, ?)", row)
         vars(self).pop("packed_checkouts", None)
 
 

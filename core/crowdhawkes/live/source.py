@@ -27,7 +27,7 @@ class LiveSource(Source):
     gaps = ()
 
     def __init__(self, store: Store, origins: Sequence[str] = ORIGINS) -> None:
-        self.store, self.origins = store, tuple(origins)
+        self.store = store
         self.name, self.settings, self.grid = (
             store.plan.name,
             store.plan.settings,
@@ -59,11 +59,12 @@ class LiveSource(Source):
 
     def intensity(self, day: int) -> pd.DataFrame:
         weekly = self.releases.table(None)["rate"].to_numpy().reshape(-1, len(self.names))
-        daily = np.full((day - self.first_day, len(self.names)), np.nan)
+        end = int(max(self.releases.weeks + WEEK, default=day))
+        daily = np.full((end - self.first_day, len(self.names)), np.nan)
         daily[self.releases.weeks[:, None] - self.first_day + np.arange(WEEK)] = (
             weekly[:, None] / WEEK
         )
-        dates = pd.Index(to_times(np.arange(self.first_day, day)), name="date")
+        dates = pd.Index(to_times(np.arange(self.first_day, end)), name="date")
         return pd.DataFrame(daily, dates, self.names)
 
 

@@ -166,7 +166,8 @@ class Store:
         """Forget all that one origin has taught the model. Releases already made stay public."""
         if origin not in ORIGINS:
             raise InputError(f"An origin is {' or '.join(ORIGINS)}, not {origin!r}.")
-        with self.writing() as database:
+        # Not ``writing``, which would first publish whatever has fallen due.
+        with transaction(self.file, write=True) as database:
             Learner(database, origin).forget()
             Publisher(database).forget(origin)
             if origin == AGENCY:

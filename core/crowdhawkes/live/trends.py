@@ -83,7 +83,9 @@ def smooth(weeks: NDArray[np.int64], counts: Floats, noise: float) -> Curves:
         errors.append((left_out**2).sum(0))
         rates.append(np.maximum(rate, 0))
         shares.append((weights**2).sum(1))
-    best = np.argmin(errors, axis=0)
+    # A narrower curve must do clearly better, or short series would wiggle with their noise.
+    handicaps = (1 + len(weeks) ** -0.5) ** -np.arange(len(BANDWIDTHS))
+    best = np.argmin(handicaps[:, None] * errors, axis=0)
     rate, share = np.array(rates)[best, :, np.arange(len(best))].T, np.array(shares)[best].T
     margin = BAND_Z * np.sqrt(share * (spread * rate + noise))
     return Curves(rate, np.maximum(rate - margin, 0), rate + margin)

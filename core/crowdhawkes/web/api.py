@@ -91,6 +91,7 @@ def _api(home: Path | None, limit: RateLimit | None, clock: Clock | None) -> Fas
         version=version("crowdhawkes"),
         description="Fetch the checkout, work out a cell, a topic and up to three words on the "
         "device, and send only those. Nothing here needs a key or sets a cookie.",
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # Spans name the sender.
         docs_url=None,
         redoc_url=None,
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from crowdhawkes.errors import InputError
 from crowdhawkes.live import database
 from crowdhawkes.live.draft import Draft
 from crowdhawkes.live.plan import AGENCY, MAX_NAME, ORIGINS, RESIDENT
@@ -34,6 +35,9 @@ def choose() -> LiveSource | None:
     store = Store.open()
     source = _snapshot(store.file, origins, store.revision())
     rerun_on_change(store, source.revision)
+    if not source.reports:
+        raise InputError("The live model has no such reports yet. They will show as they arrive.")
+    st.caption("Curves and keywords are the public's: noisy, and of all origins together.")
     return source
 
 

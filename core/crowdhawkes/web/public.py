@@ -1,6 +1,7 @@
 """The public server. Visitors get Community, the form and the API; all else needs a sign-in."""
 
 import asyncio
+import gc
 import ipaddress
 import logging
 import os
@@ -40,6 +41,7 @@ def serve(
     async def keeping_time(app: st.App) -> AsyncIterator[None]:
         # Uvicorn's notes on connections name the address that they came from.
         logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
+        gc.freeze()  # Or each full collection walks every imported module while reporters wait.
         timekeeper = asyncio.create_task(_keep_time(store))
         yield
         timekeeper.cancel()
