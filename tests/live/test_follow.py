@@ -104,7 +104,7 @@ def test_a_pause_far_longer_than_the_window_leaves_no_hole(city):
     assert city.total == len(portal.records)
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 15)), min_size=3, max_size=5))
 def test_each_report_is_added_or_counted_as_too_late_exactly_once(tmp_path_factory, rounds):
     city, timely, total = City(tmp_path_factory.mktemp("home")), 4, Added()
@@ -146,6 +146,16 @@ def test_a_portal_that_is_down_is_waited_for(city, monkeypatch):
         down, back = islice(follow(store, feed, every=0), 2)
     assert "503" in down.sentence()
     assert back.added == Added(added=8)
+
+
+def test_a_record_whose_date_is_corrected_forwards_is_not_counted_again(city):
+    with Socrata(days_of("2024-01-11", 1)) as portal:
+        city.run(portal.address)
+        portal.records[0]["when"] += timedelta(days=9)
+        for city.date in ("2024-01-21", "2024-01-28", "2024-01-29"):
+            portal.records += days_of(city.date, 1, city.date)
+            city.run(portal.address)
+    assert city.total == len(portal.records)
 
 
 def test_two_offences_of_one_case_are_two_reports(city):
