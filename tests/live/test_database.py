@@ -40,6 +40,7 @@ def test_a_newer_format_is_refused_and_left_alone(store):
         lambda whole: whole[: len(whole) // 2],
         lambda whole: whole[:4096] + bytes(len(whole) - 4096),
         lambda whole: whole.replace(b"counts.npy", b"counts.npx", 1),
+        lambda whole: whole.replace(b"'descr'", b"'desc('"),
         lambda whole: whole[:60_000] + bytes([whole[60_000] ^ 1]) + whole[60_001:],
     ],
 )

@@ -12,7 +12,6 @@ from contextlib import closing, contextmanager
 from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import platformdirs
@@ -96,8 +95,13 @@ class Database:
         row = self.execute(query, [kind, owner, int(day)]).fetchone()
         if row is None:
             return None
-        with np.lib.npyio.NpzFile(io.BytesIO(row[0]), allow_pickle=False) as archive:
-            return dict(archive)
+        try:
+            with np.lib.npyio.NpzFile(io.BytesIO(row[0]), allow_pickle=False) as archive:
+                return dict(archive)
+        except MemoryError:
+            raise
+        except Exception as error:  # A damaged archive fails in a dozen different ways.
+            raise sqlite3.DatabaseError("damaged arrays") from error
 
     def put(self, kind: str, owner: str, day: int, arrays: Mapping[str, Any]) -> None:
         body = io.BytesIO()
@@ -146,7 +150,7 @@ def transaction(file: Path, write: bool = False) -> Iterator[Database]:
             if write and opened.total_changes:
                 database["revision"] += 1
             opened.commit()
-    except (sqlite3.DatabaseError, BadZipFile, BadGzipFile, EOFError, zlib.error) as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError, BadGzipFile, EOFError, zlib.error) as error:
         raise StoreError(_explain(error, file)) from error
 
 
