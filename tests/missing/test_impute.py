@@ -107,7 +107,7 @@ def test_confirmed_gaps_come_first_and_one_that_is_left_out_is_mentioned(table):
         ({"gaps": [gap_between("2024-01-01", "2026-01-01")]}, "Nothing was recorded"),
         ({"gaps": [gap_between("2025-04-01T06:00", "2025-04-09")]}, "whole days"),
         ({"hide": [gap_between("2025-02-01", "2025-02-15")]}, "touches no gap"),
-        ({"topic": "Piracy"}, "no topic named Piracy"),
+        ({"topic": "Piracy"}, "No topic is named Piracy"),
         ({"effort": 0}, "effort"),
     ],
 )

@@ -35,7 +35,7 @@ def test_a_found_gap_is_confirmed_filled_and_checked_against_a_hidden_month(dash
         ("Parameters", "Ignoring the gaps"),
     ):
         dashboard.click(tab, "tab")
-        expect(dashboard.page.locator(".js-plotly-plot")).to_contain_text(words)
+        expect(dashboard.page.get_by_test_id("stMain")).to_contain_text(words)
     dashboard.click("Convergence", "tab")
     assert "R-hat up to" in dashboard.text
     with xr.open_datatree(dashboard.download("Draws for ArviZ"), engine="h5netcdf") as tree:

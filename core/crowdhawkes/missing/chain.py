@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing import coarse, families
-from crowdhawkes.missing.conditional import Backcloth
+from crowdhawkes.missing.conditional import UnitBackground
 from crowdhawkes.missing.parameters import Parameters
 from crowdhawkes.missing.priors import DECAY, OFFSPRING, PRECISION, RATE, Priors, prior_for
 from crowdhawkes.missing.process import (
@@ -92,7 +92,9 @@ class Chain:
         """Leaves ``events[:alive]`` as a draw of all that happened, in order, with its parents."""
         target, region, rng = self.target, self.target.series.region, self.rng
         intensity, cells = background_of(self.events[: self.alive], self._process(rate=1), region)
-        background = Backcloth(intensity, cells, float(self.shape @ target.lengths), self.surface)
+        background = UnitBackground(
+            intensity, cells, float(self.shape @ target.lengths), self.surface
+        )
         stage = self.sweeps < CLIMB, self.sweeps < ADAPT
         self.parameters.update(self.events, self.alive, background, rng, *stage)
         self._update_surface(cells)
@@ -132,13 +134,11 @@ class Chain:
 
     def _starting_values(self) -> Floats:
         """Scattered about, so that chains that agree have had to find each other."""
-        series, prior, rng = self.target.series, self.target.prior, self.rng
+        series, size, rng = self.target.series, len(self.target.prior.low) - DECAY, self.rng
         offspring = rng.uniform(0.15, 0.6)
         kernel = [0.5 / series.day if series.day else series.mean_rate, 4 / series.region.side**2]
-        values = np.array([series.mean_rate * (1 - offspring), offspring, *kernel])[
-            : len(prior.low)
-        ]
-        values[DECAY:] *= np.exp(rng.uniform(-1, 1, len(values) - DECAY))
+        values = np.array([series.mean_rate * (1 - offspring), offspring, *kernel[:size]])
+        values[DECAY:] *= np.exp(rng.uniform(-1, 1, size))
         return values
 
     def _process(self, rate: float | None = None) -> Process:

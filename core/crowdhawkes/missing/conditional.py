@@ -17,7 +17,7 @@ from crowdhawkes.missing.surface import Surface
 
 
 @dataclass(frozen=True)
-class Backcloth:
+class UnitBackground:
     """The background that the parameters are fitted against, for μ = 1."""
 
     intensity: Floats
@@ -43,7 +43,12 @@ class Point:
 
 class Conditional:
     def __init__(
-        self, prior: Prior, events: EventArray, alive: int, background: Backcloth, origin: Floats
+        self,
+        prior: Prior,
+        events: EventArray,
+        alive: int,
+        background: UnitBackground,
+        origin: Floats,
     ) -> None:
         """``origin`` is the position at which the background's surface stands as it is."""
         self.events, self.background, self.origin = events[:alive], background, origin

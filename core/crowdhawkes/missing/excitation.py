@@ -45,7 +45,7 @@ class InSpace:
             pairs = close_pairs(events, decay / SLACK, precision / SLACK, room)
         self.events = events
         self.pairs: Pairs = pairs
-        self.pair_count = len(pairs.delay)
+        self.pair_count: int = len(pairs.delay)
         faster, tighter = np.float32(decay / pairs.decay), np.float32(precision / pairs.precision)
         self.kernel = np.empty_like(pairs.delay)
         _exponents(pairs, faster, tighter, self.kernel)

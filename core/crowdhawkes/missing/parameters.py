@@ -8,7 +8,13 @@ import numpy as np
 from numpy.random import Generator
 
 from crowdhawkes.missing.bounded import NewtonStep
-from crowdhawkes.missing.conditional import Backcloth, Conditional, Point, to_position, to_values
+from crowdhawkes.missing.conditional import (
+    Conditional,
+    Point,
+    UnitBackground,
+    to_position,
+    to_values,
+)
 from crowdhawkes.missing.priors import DECAY, OFFSPRING, PRECISION, RATE, Prior
 from crowdhawkes.missing.process import EventArray
 from crowdhawkes.missing.region import Floats
@@ -43,7 +49,7 @@ class Parameters:
         self,
         events: EventArray,
         alive: int,
-        background: Backcloth,
+        background: UnitBackground,
         rng: Generator,
         climb: bool,
         adapt: bool,

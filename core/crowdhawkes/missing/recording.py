@@ -1,8 +1,7 @@
 """From a file's reports to a series for the sampler, and from its units back to the city's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,73 +86,85 @@ def record(
     replay: Replay, gaps: Sequence[Gap], hide: Sequence[Gap], topic: str | None, daily_cycle: bool
 ) -> Recording:
     """The replay's reports, or one topic's, with these gaps and without those to ``hide``."""
-    reports, spans = replay.reports, gap_spans([*gaps, *hide])
-    period = _period(reports, spans)
-    topics = pd.Categorical.from_codes(replay.topics.labels, replay.names)
-    if topic is not None and topic not in replay.names:
-        raise InputError(
-            f"There is no topic named {topic}. Choose from: {', '.join(replay.names)}."
-        )
-    kept = (reports.days >= period[0]) & (reports.days < period[1])
-    notes = []
-    if ragged := int(np.sum(~kept)):
-        notes.append(f"{counted(ragged, 'report')} in the file's ragged ends took no part.")
-    if topic is not None:
-        kept &= topics == topic
-    grid = replay.grid
-    layout: dict[str, Any] = {}
-    if grid.has_places:
-        inside = _inside(replay)
-        if outside := np.sum(kept & ~inside):
-            notes.append(f"{counted(outside, 'report')} outside the study area took no part.")
-        kept &= inside
+    spans = gap_spans([*gaps, *hide])
+    period = _period(replay.reports, spans)
+    kept, notes = _usable(replay, period, topic)
     hidden = None
     if hide:
-        to_hide = _to_hide(reports, hide, gaps)
-        hidden, kept = reports.take(kept & to_hide), kept & ~to_hide
+        to_hide = _to_hide(replay.reports, hide, gaps)
+        hidden, kept = replay.reports.take(kept & to_hide), kept & ~to_hide
         if not len(hidden):
             raise InputError("That period has no reports to hide. Choose another.")
     if not kept.any():
         raise InputError("No reports are left to learn from. Choose another topic or a wider area.")
-    reports = reports.take(kept)
-    if grid.has_places:
-        grid, layout = _lay_out(reports, grid, replay.settings.boundary)
-        if not layout:
-            notes.append(
-                "The reports have too few different places for a map, so only times count."
-            )
 
+    reports = replay.reports.take(kept)
+    grid, layout = _lay_out(reports, replay.grid, replay.settings.boundary)
     clock = Clock.fitted_to(reports.days) if daily_cycle and reports.has_hours else Clock.even()
-    places = reports.table[["lon", "lat"]].to_numpy() if reports.has_places else None
     earliest, latest = map(clock.read, _time_bounds(reports))
-    marks = topics[kept].remove_unused_categories()
+    places = reports.table[["lon", "lat"]].to_numpy() if reports.has_places else None
+    topics = pd.Categorical.from_codes(replay.topics.labels[kept], replay.names)
+    topics = topics.remove_unused_categories()
     series = Series(
         earliest,
         clock.read(period),
         clock.read(spans),
-        marks=marks if len(marks.categories) > 1 else None,
+        marks=topics if len(topics.categories) > 1 else None,
         time_resolution=latest - earliest,
         event=repeats_of(reports.days, places, np.mean(latest - earliest) / np.ptp(period)),
         day=1,
         steps=step_edges(int(period[0]), int(period[1]), reports.resolution),
         **layout,
     )
+    notes += _cautions(replay, series, [*gaps, *hide])
+    return Recording(series, reports, hidden, clock, grid, tuple(notes))
+
+
+def _usable(
+    replay: Replay, period: tuple[float, float], topic: str | None
+) -> tuple[np.ndarray, list[str]]:
+    """Which reports are of the topic, period and study area, and notes on the rest."""
+    reports, notes = replay.reports, []
+    if topic is not None and topic not in replay.names:
+        raise InputError(f"No topic is named {topic}. Choose from: {', '.join(replay.names)}.")
+    kept = (
+        np.ones(len(reports), bool)
+        if topic is None
+        else replay.topics.labels == replay.names.index(topic)
+    )
+    in_area = replay.events.cell >= 0
+    if replay.grid.has_places and (boundary := replay.settings.boundary):
+        lon, lat = reports.table["lon"], reports.table["lat"]
+        in_area &= shapely.intersects_xy(polygon(boundary), lon, lat)
+    in_period = (reports.days >= period[0]) & (reports.days < period[1])
+    for usable, where in (
+        (in_period, "in the file's ragged ends"),
+        (in_area, "outside the study area"),
+    ):
+        if left_out := int(np.sum(kept & ~usable)):
+            notes.append(f"{counted(left_out, 'report')} {where} took no part.")
+        kept &= usable
+    return kept, notes
+
+
+def _cautions(replay: Replay, series: Series, gaps: Sequence[Gap]) -> Iterator[str]:
+    if replay.grid.has_places and series.places is None:
+        yield "The reports have too few different places for a map, so only their times count."
     if repeats := len(series) - series.event.max() - 1:
-        notes.append(
+        yield (
             f"{counted(repeats, 'report')} had the same time and place as another. Such a group "
             "counts as one event, and missing events repeat as often."
         )
-    if left := [gap for gap in find_gaps(replay.reports) if not gap.overlaps([*gaps, *hide])]:
-        notes.append(
-            f"{gap_in_words(left[0])} also has implausibly few reports, but was not named as a gap "
-            "and so counted as quiet."
+    if unnamed := [gap for gap in find_gaps(replay.reports) if not gap.overlaps(gaps)]:
+        yield (
+            f"{gap_in_words(unnamed[0])} also has implausibly few reports, but was not named as a "
+            "gap and so counted as quiet."
         )
     if recovered := series.recovered.sum():
-        notes.append(
+        yield (
             f"{counted(recovered, 'report')} inside the gaps counted as known; the estimate is of "
             "those missing besides."
         )
-    return Recording(series, reports, hidden, clock, grid, tuple(notes))
 
 
 def _to_hide(reports: Reports, hide: Sequence[Gap], gaps: Sequence[Gap]) -> np.ndarray:
@@ -201,16 +212,10 @@ def _time_bounds(reports: Reports) -> tuple[Floats, Floats]:
     return to_days(earliest), to_days(earliest + 1)
 
 
-def _inside(replay: Replay) -> np.ndarray:
-    inside = replay.events.cell >= 0
-    if boundary := replay.settings.boundary:
-        table = replay.reports.table
-        inside &= shapely.intersects_xy(polygon(boundary), table["lon"], table["lat"])
-    return inside
-
-
 def _lay_out(reports: Reports, grid: Grid, boundary: str | None) -> tuple[Grid, dict]:
     """The grid to work on, and the series' arguments that describe places."""
+    if not grid.has_places:
+        return grid, {}
     lon, lat = reports.table["lon"].to_numpy(), reports.table["lat"].to_numpy()
     if len(np.unique(lon + 1j * lat)) < FEWEST_PLACES:
         return Grid.time_only(), {}

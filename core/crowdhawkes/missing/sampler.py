@@ -17,11 +17,8 @@ from crowdhawkes.missing.trace import Trace, posterior_of
 
 BUDGET = 90.0
 """Roughly the CPU seconds for an effort of 1. Work is counted, not timed, so a seed repeats."""
-FEWEST_DRAWS = 20
-ENOUGH_DRAWS = 200
-"""Per chain: before giving up, and before stopping because the chains agree."""
-MOST_DRAWS = 4_000
-"""Per chain, for an effort of 1."""
+FEWEST_SWEEPS, ENOUGH_SWEEPS, MOST_SWEEPS = ADAPT + 20, ADAPT + 200, ADAPT + 4_000
+"""Per chain: before giving up, before trusting that the chains agree, and for an effort of 1."""
 LARGE = 60_000
 """Beyond this many events two chains are run, not four."""
 
@@ -75,26 +72,23 @@ def iter_sample(
     events = series.mean_rate * (series.end - series.start)
     rng, *streams = np.random.default_rng(seed).spawn(3 if events > LARGE else 5)
     traces = [Trace(Chain(target, stream)) for stream in streams]
-    spent, share, draws, next_check = 0.0, 0.0, 0, ENOUGH_DRAWS
+    spent, share, next_check = 0.0, 0.0, ENOUGH_SWEEPS
     # Short sweeps hold the interpreter's lock for most of their time, and gain nothing by threads.
     with ThreadPoolExecutor(min(len(traces), os.cpu_count() or 1) if events > 8_000 else 1) as pool:
         while True:
             cost = sum(_cost(trace.chain) for trace in traces)
-            sweeps = int(np.clip(1 / cost, 1, 50))
-            list(pool.map(Trace.extend, traces, [sweeps] * len(traces)))
-            spent += cost * sweeps / (BUDGET * effort)
-            draws = traces[0].chain.sweeps - ADAPT
-            done = min(
-                max(spent, draws / (MOST_DRAWS * effort)), (draws + ADAPT) / (FEWEST_DRAWS + ADAPT)
-            )
-            share = max(share, done, 0.4 * min((draws + ADAPT) / (ENOUGH_DRAWS + ADAPT), 1))
-            if done >= 1 or draws >= next_check:
+            more = int(np.clip(1 / cost, 1, 50))
+            list(pool.map(Trace.extend, traces, [more] * len(traces)))
+            spent, sweeps = spent + cost * more, traces[0].chain.sweeps
+            done = min(max(spent / BUDGET, sweeps / MOST_SWEEPS) / effort, sweeps / FEWEST_SWEEPS)
+            share = max(share, done, 0.6 * min(sweeps / ENOUGH_SWEEPS, 1))
+            if done >= 1 or sweeps >= next_check:
                 posterior = posterior_of(traces, rng)
                 if done >= 1 or posterior.converged or _is_hopeless(posterior, done):
                     yield Progress(1, posterior)
                     return
                 share = max(share, min(0.9 * posterior.parameters["ess"].min() / MIN_ESS, 0.9))
-                next_check = int(1.1 * draws)
+                next_check = int(1.1 * sweeps)
             yield Progress(share)
 
 
