@@ -75,7 +75,7 @@ def choose_from_table() -> None:
 
 
 chosen = int((top["cell"] == st.session_state.get("chosen")).argmax()) if len(top) else None
-tips = [f"{s.rank}. {s.place}\n{amount(s.expected)} reports expected" for s in top.itertuples()]
+tips = [f"No. {s.rank}: {s.place}\n{amount(s.expected)} reports expected" for s in top.itertuples()]
 left, right = st.columns([5, 3], gap="medium")
 with left:
     layers = flag_layers(top.assign(tooltip=tips), map_view.is_dark(), chosen)

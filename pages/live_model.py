@@ -86,10 +86,15 @@ def show_state(store: Store) -> None:
     reports = session.replay().reports
     if session.is_example():
         st.markdown("Load a file on the Reports page, and come back here to add it.")
-    elif st.button(f"Add {counted(len(reports), 'report')} from {escape(reports.name)}"):
-        with widgets.plain_errors(), st.spinner("Learning…"):
-            st.session_state["added"] = agency.add_file(store, reports).sentence()
-            st.rerun()
+    else:
+        feed = st.text_input(
+            "Feed name", agency.FILES, width=320,
+            help="Keep one name for a series of exports. Give other records their own.",
+        )  # fmt: skip
+        if st.button(f"Add {counted(len(reports), 'report')} from {escape(reports.name)}"):
+            with widgets.plain_errors(), st.spinner("Learning…"):
+                st.session_state["added"] = agency.add_file(store, reports, feed).sentence()
+                st.rerun()
     if added := st.session_state.pop("added", None):
         st.success(added)
 

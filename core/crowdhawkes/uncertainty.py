@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-LOOKBACK = 365
+LOOKBACK = 180
 MIN_WINDOWS = 14
 
 

@@ -41,6 +41,20 @@ def test_an_older_file_and_another_feed_are_added(store):
     assert add_file(store, records([MONDAY - 2] * 3), feed="parks") == Added(3)
 
 
+@pytest.mark.parametrize("per_day", [3, 100])
+def test_other_records_for_the_same_days_are_not_taken_for_repeats(store, per_day):
+    first, second = (
+        records(np.sort(np.random.default_rng(seed).uniform(MONDAY - 60, MONDAY, 60 * per_day)))
+        for seed in (0, 1)
+    )
+    add_file(store, first)
+    with pytest.raises(InputError, match="their own feed name"):
+        add_file(store, second)
+    assert add_file(store, second, feed="transit") == Added(60 * per_day)
+    withdrawn = first.take(np.arange(len(first)) % 100 > 0)
+    assert add_file(store, withdrawn) == Added(repeated=len(withdrawn))
+
+
 def test_a_late_row_without_an_id_is_reported_and_not_guessed(store):
     add_file(store, records(MONDAY - np.array([5, 5, 1])))
     added = add_file(store, records(MONDAY - np.array([5, 5, 5, 1])))

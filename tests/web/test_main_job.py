@@ -33,7 +33,7 @@ def click_on_map(dashboard, cell):
     dashboard.page.mouse.move(x + east * pixels, y - north * pixels)
     expect(dashboard.page.locator(".deck-tooltip")).to_contain_text(cell.place)
     # Software rendering can stretch a press into a long one, which is not a click.
-    title = dashboard.page.get_by_role("heading", name=f"{cell['rank']}. {cell.place}")
+    title = dashboard.page.get_by_role("heading", name=f"No. {cell['rank']}: {cell.place}")
     for _ in range(5):
         if not title.count():
             dashboard.page.mouse.click(x + east * pixels, y - north * pixels)
@@ -66,7 +66,7 @@ def test_a_real_city_goes_from_upload_to_hotspots(dashboard, real_data, city, to
 def test_clicking_a_cell_on_the_map_explains_it(dashboard):
     dashboard.open("hotspots")
     top = pd.read_csv(dashboard.download("CSV"))
-    assert f"1. {top['place'][0]}" in dashboard.text
+    assert f"No. 1: {top['place'][0]}" in dashboard.text
     click_on_map(dashboard, top.iloc[6])
     assert all(cause in dashboard.settle().text for cause in ("Chronic", "Recent", "Nearby"))
 

@@ -12,6 +12,7 @@ from crowdhawkes.cli.output import say
 
 if TYPE_CHECKING:
     from crowdhawkes.replay import Replay
+    from crowdhawkes.reports.table import Reports
     from crowdhawkes.settings import Settings
 
 Command = Callable[..., None]
@@ -71,7 +72,7 @@ _MODELLING = (
 
 def with_dataset(command: Command) -> Command:
     """Give a command FILE and the shared options, in place of its first parameter, a ``Replay``."""
-    return _with_shared(command, (_FILES, *_READING, *_MODELLING), _load)
+    return _with_shared(command, (_FILES, *_READING, *_MODELLING), _replay)
 
 
 def with_inputs(command: Command) -> Command:
@@ -88,24 +89,26 @@ def _inputs(options: dict[str, Any]) -> tuple[list[Path], "Settings"]:
     return options.pop("files") or [], settings_from(options)
 
 
-def _load(options: dict[str, Any]) -> "Replay":
-    return load(options.pop("files") or [], options)
-
-
-def load(files: list[Path], options: dict[str, Any]) -> "Replay":
-    from crowdhawkes.example.city import example_city, example_settings
-    from crowdhawkes.replay import Replay
+def read(files: list[Path], settings: "Settings") -> "Reports":
+    """Read files, and say what was skipped."""
     from crowdhawkes.reports.read import read_reports
 
-    if not files:
-        say("No file given, so this is the simulated example city.")
-        return Replay(example_city(), settings_from(options, example_settings()))
-    settings = settings_from(options)
     reports = read_reports(list(files), settings)
     if reports.skipped:
-        reasons = "; ".join(f"{count:,} {reason}" for reason, count in reports.skipped.items())
+        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in reports.skipped.items())
         say(f"Using {len(reports):,} of {reports.rows_read:,} rows. Skipped: {reasons}.")
-    return Replay(reports, settings)
+    return reports
+
+
+def _replay(options: dict[str, Any]) -> "Replay":
+    from crowdhawkes.example.city import example_city, example_settings
+    from crowdhawkes.replay import Replay
+
+    if files := options.pop("files"):
+        settings = settings_from(options)
+        return Replay(read(files, settings), settings)
+    say("No file given, so this is the simulated example city.")
+    return Replay(example_city(), settings_from(options, example_settings()))
 
 
 def settings_from(options: dict[str, Any], base: "Settings | None" = None) -> "Settings":
@@ -120,7 +123,7 @@ def settings_from(options: dict[str, Any], base: "Settings | None" = None) -> "S
         "areas": read_areas,
         "seed_words": _seed_words,
     }
-    given |= {name: read(given[name]) for name, read in readers.items() if name in given}
+    given |= {name: parse(given[name]) for name, parse in readers.items() if name in given}
     return (Settings.load(saved) if saved else base or Settings()).change(**given)
 
 

@@ -157,7 +157,7 @@ def flag_layers(flags: pd.DataFrame, dark: bool, chosen: int | None = None) -> l
     ink = [255, 255, 255] if dark else [25, 30, 45]
     corners = flags[["east", "north"]].to_numpy()
     apart = np.abs(corners[:, None] - corners) / (corners - flags[["west", "south"]].to_numpy())
-    crowded = np.tril(apart.max(axis=2) < 2.5, -1).any(axis=1)
+    crowded = np.tril(apart.max(axis=2) < max(2.5, apart.max(initial=0) / 18), -1).any(axis=1)
     first = flags[~crowded].head(12)
     ranks = pd.DataFrame({"lon": first["east"], "lat": first["north"]})
     ranks["text"] = first["rank"].astype(str)

@@ -25,6 +25,8 @@ FILES = "files"
 WINDOW = 30
 MAX_WINDOW = 400
 BARELY_COVERED = 0.25
+WITHDRAWN = 0.03
+"""The share of a day's records that may be gone from a later export."""
 
 Mask = NDArray[np.bool_]
 
@@ -163,6 +165,7 @@ def beyond_totals(database: Database, feed: str, days: NDArray[np.int64]) -> tup
     totals = dict(stored["totals"].tolist()) if stored else {}
     last, new, too_late = max(totals, default=-np.inf), np.zeros(len(days), bool), 0
     found = np.unique(days, return_index=True, return_counts=True)
+    _refuse_other_records(found[2][1:-1], np.array([totals.get(day, 0) for day in found[0][1:-1]]))
     for day, first, count in np.column_stack(found).tolist():
         if count > (had := totals.get(day, 0)):
             if day >= last or had <= BARELY_COVERED * count:
@@ -183,6 +186,17 @@ def teach(database: Database, reports: Reports, cells: NDArray, topics: NDArray)
     database[f"{AGENCY} reports"] += len(events)
     if not past.all():
         learner.count(today, cells[~past], topics[~past])
+
+
+def _refuse_other_records(counts: NDArray[np.int64], had: NDArray[np.int64]) -> None:
+    """A later export has at least the rows of an earlier one on nearly every day they share."""
+    short = counts < (1 - WITHDRAWN) * had
+    if short.sum() >= 3 and counts[short].sum() > 0.15 * counts.sum():
+        raise InputError(
+            f"On {short.sum():,} days these records are fewer than those already added, so they "
+            "are not a later export of the same ones. Nothing was added. If they are other records, "
+            "such as another agency's, give them their own feed name (--feed)."
+        )
 
 
 def _take(database: Database, reports: Reports, cells: NDArray) -> None:

@@ -19,7 +19,7 @@ def hotspot_detail(
     source: Source, forecast: Forecast, spot: pd.Series, topics: Sequence[int], shift: int | None
 ) -> None:
     day, cell = int(forecast.start), int(spot["cell"])
-    st.subheader(f"{spot['rank']}\\. {escape(spot['place'])}", anchor=False)
+    st.subheader(f"No. {spot['rank']}: {escape(spot['place'])}", anchor=False)
     where = f"{escape(spot['area'])}. " if spot.get("area") else ""
     st.markdown(
         f"{where}About **{amount(spot['expected'])}** reports expected; "

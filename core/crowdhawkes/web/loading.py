@@ -81,10 +81,14 @@ def account(replay: Replay) -> None:
         column_config={"Rows": st.column_config.NumberColumn(format="localized")},
     )
     right.markdown("**The first reports, as understood**")
-    right.dataframe(reports.table.head(5).drop(columns="row").astype(str), hide_index=True)
+    right.dataframe(reports.table.head(5).drop(columns="row").apply(_readable), hide_index=True)
     if not session.is_example():
         st.markdown("**Are these the right columns?**")
         _reading_form(session.visit().inputs, reports.header, reports.columns, replay.settings)
+
+
+def _readable(column: pd.Series) -> pd.Series:
+    return (column.round(5) if column.dtype.kind == "f" else column).astype(str)
 
 
 def _reading_form(

@@ -9,12 +9,11 @@ import typer
 
 from crowdhawkes.cli.follow import follow
 from crowdhawkes.cli.home import Home
-from crowdhawkes.cli.options import load, with_inputs
+from crowdhawkes.cli.options import read, with_inputs
 from crowdhawkes.cli.output import AsJson, Out, emit, say, show, show_json
 from crowdhawkes.errors import InputError
 
 if TYPE_CHECKING:
-    from crowdhawkes.reports.table import Reports
     from crowdhawkes.settings import Settings
 
 Inputs = tuple[list[Path], "Settings"]
@@ -49,7 +48,7 @@ def init(
     refuse_if_present(home)
     files, settings = inputs
     if files or settings.boundary or settings.areas or settings.time_only:
-        reports = _read(files, settings) if files else None
+        reports = read(files, settings) if files else None
     else:
         say("No file or boundary given, so this is the simulated example city.")
         reports, town = example_city(), example_settings()
@@ -84,7 +83,7 @@ def add(
         raise InputError("Name the file to add.")
     own = store.plan.settings
     settings = settings.change(timezone=settings.timezone or own.timezone, time_only=own.time_only)
-    added = add_file(store, _read(files, settings), feed)
+    added = add_file(store, read(files, settings), feed)
     show(added.sentence())
     if added.too_late:
         say("Late rows need record ids, which `live follow` uses. For other records, use --feed.")
@@ -160,8 +159,3 @@ def reset(origin: Literal["agency", "resident"], home: Home = None, yes: Yes = F
 def _confirm(question: str, yes: bool) -> None:
     if not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
         raise InputError("Nothing was changed. To go ahead without being asked, add --yes.")
-
-
-def _read(files: list[Path], settings: "Settings") -> "Reports":
-    reading = settings.model_dump(include={"crs", "timezone", "day_first", "time_only"})
-    return load(files, {**dict(settings.columns), **reading}).reports
