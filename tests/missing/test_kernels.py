@@ -75,9 +75,11 @@ def test_the_envelope_solvers_match_dense_algebra(rng, size):
     np.testing.assert_allclose(times_upper(factor, first, vector), lower.T @ vector)
 
 
-@pytest.mark.parametrize("gradient", [0.5, -80, 80])
+@pytest.mark.parametrize("gradient", [0.5, -80, 80, 150])
 def test_a_bounded_step_has_the_density_that_it_reports(gradient):
-    step = NewtonStep(np.array([gradient], float), np.array([[4.0]]), [-0.2], [1.0], 0.7)
+    step = NewtonStep(
+        np.array([gradient], float), np.array([[4.0]]), *np.array([[-0.2], [1.0]]), 0.7
+    )
     rng, grid = np.random.default_rng(0), np.linspace(-0.2, 1, 2001)
     density = np.exp([step.log_density(np.array([value])) for value in grid])
     assert integrate.simpson(density, x=grid) == pytest.approx(1, abs=1e-3)

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 import shapely
 import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing import surface
@@ -195,6 +197,22 @@ def test_dragging_the_surface_leaves_the_posterior_as_it_is(with_a_hotspot, run_
     plain = run_chain(with_a_hotspot, 700, "varying").parameters
     error = np.sqrt(sum(table["sd"] ** 2 / table["ess"] for table in (dragged, plain)))
     assert np.all(np.abs(dragged["mean"] - plain["mean"]) < 4 * error)
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(0, 40) | st.floats(0, 40)] * 3), min_size=1, max_size=30),
+    st.sampled_from([[], [(0, 10)], [(5, 6), (6, 39)], [(30, 40)]]),
+    st.sampled_from(["constant", "varying"]),
+    st.sampled_from([None, shapely.box(0, 0, 40, 40)]),
+    st.sampled_from([None, 1, 100]),
+)
+def test_any_small_series_gives_finite_draws(run_chain, rows, gaps, background, region, day):
+    rows = np.array([(20 if gaps == [(0, 10)] else 1, 3, 3), *rows])
+    places = rows[:, 1:] if region else None
+    series = Series(rows[:, 0], (0, 40), gaps, places=places, region=region, day=day)
+    posterior = run_chain(series, 10, background)
+    assert all(np.isfinite(draws).all() for draws in posterior.traces.values())
+    assert known(posterior.samples, gaps).empty
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,12 @@ def move_founders(
         heir[event["parent"]] = i
     one_child = process.offspring * np.exp(-process.offspring)
     size = len(events)
-    founders = [i for i in range(size) if events[i]["parent"] == BACKGROUND]
+    first_gap = process.cuts[np.argmax(process.recorded < 1)]
+    founders = [
+        i
+        for i, event in enumerate(events)
+        if event["parent"] == BACKGROUND and event["time"] >= first_gap
+    ]
     events = _with_room(events, size, len(founders))
     for i in founders:
         adding = rng.random() < 0.5

@@ -100,7 +100,7 @@ class Parameters:
         if beyond.any() or position[DECAY:].sum() < prior.lowest_peak:
             return here
         lines, excitation = np.eye(len(leap), DECAY), posterior.excite(position, here.excitation)
-        step, forward = self._newton(posterior.at(position, excitation), lines, 1).draw(rng)
+        step, forward = self._newton(posterior.at(position, excitation), lines, 1.0).draw(rng)
         position = position + lines @ step
         if np.isnan(forward) or position[OFFSPRING] > FAINT:
             return here
@@ -109,15 +109,13 @@ class Parameters:
             posterior.at(position - leap, here.excitation),
         )
         odds = there.log_density - here.log_density - forward
-        odds += self._newton(back, lines, 1).log_density(-step)
+        odds += self._newton(back, lines, 1.0).log_density(-step)
         return there if odds > -rng.standard_exponential() else here
 
     def _newton(self, point: Point, lines: Floats, stride: float) -> NewtonStep:
         """The step from a point along ``lines``, with the prior's bounds in their terms."""
-        low = (self.prior.low - point.position).tolist()
-        high = (self.prior.high - point.position).tolist()
-        size = lines.shape[1]
-        if self.spatial and size > DECAY:
+        low, high = self.prior.low - point.position, self.prior.high - point.position
+        if self.spatial and lines.shape[1] > DECAY:
             decay, precision = lines[DECAY:, DECAY]
             if decay and precision:
                 limits = max(low[DECAY], -high[PRECISION]), min(high[DECAY], -low[PRECISION])
@@ -127,4 +125,4 @@ class Parameters:
                 limits = max(low[moving], wall), high[moving]
             low[DECAY], high[DECAY] = limits
         information = lines.T @ point.information @ lines
-        return NewtonStep(point.gradient @ lines, information, low[:size], high[:size], stride)
+        return NewtonStep(point.gradient @ lines, information, low, high, stride)
