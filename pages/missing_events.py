@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import streamlit as st
 
-from crowdhawkes.missing.gaps import gap_between, gap_in_words
+from crowdhawkes.missing.gaps import gap_in_words
 from crowdhawkes.missing.impute import gaps_to_fill
 from crowdhawkes.periods import Gap, to_date
 from crowdhawkes.phrases import listed
 from crowdhawkes.web import imputation_view as view
 from crowdhawkes.web import session
-from crowdhawkes.web.gap_editor import gap_editor
+from crowdhawkes.web.gap_editor import gap_editor, gap_of_days
 from crowdhawkes.web.markdown import escape
 from crowdhawkes.web.widgets import answer, heading
 
@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.date_input(
             "Days to hide", (start, min(month_end, last)), first, last, width=240
         )
-        hide = (gap_between(chosen[0], chosen[-1] + timedelta(1)),) if chosen else ()
+        hide = (gap_of_days(chosen),) if chosen else ()
     with st.popover("Advanced"):
         background = st.radio(
             "Background", BACKGROUNDS, int(replay.settings.rule == "paper"), BACKGROUNDS.get,
@@ -45,10 +45,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     known = session.recall(view.key_of(options)) is not None
     pressed = st.button("Estimate", type="primary", disabled=known)
 
-editor = st.expander(f"Gaps ({len(gaps)})", key="gap-editor", on_change="rerun")
-if editor.open:
-    with editor:
-        gap_editor(replay)
+with st.expander("Confirm, edit or add gaps"):
+    gap_editor(replay)
 
 if not (known or pressed):
     with lead:
