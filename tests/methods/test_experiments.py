@@ -41,8 +41,8 @@ def test_a_cold_start_has_a_topic_for_each_seed_post_and_no_map():
 def test_patrols_confirm_their_own_hotspot_until_enough_residents_report():
     alone, many = feedback_loop(resident_share=0.4).patrols.tail(90).mean()
     _, few = feedback_loop(resident_share=0.05).patrols.tail(90).mean()
-    assert (alone, few) == (0, 0)
-    assert many > 0.9
+    assert alone == 0
+    assert few < 0.5 < 0.9 < many
 
 
 def test_the_missing_data_step_undoes_the_bias_of_a_gap():

@@ -194,8 +194,8 @@ def _refuse_other_records(counts: NDArray[np.int64], had: NDArray[np.int64]) -> 
     if short.sum() >= 3 and counts[short].sum() > 0.15 * counts.sum():
         raise InputError(
             f"On {short.sum():,} days these records are fewer than those already added, so they "
-            "are not a later export of the same ones. Nothing was added. If they are other records, "
-            "such as another agency's, give them their own feed name (--feed)."
+            "are not a later export of the same ones. Nothing was added. If they are other "
+            "records, such as another agency's, give them their own feed name (--feed)."
         )
 
 

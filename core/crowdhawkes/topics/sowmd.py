@@ -1,11 +1,13 @@
 """Seeded Online Word Mover's Distance (M&B §II-B): topics from text, with no history."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.reports.table import Reports
@@ -20,6 +22,16 @@ SEED_WEIGHT = 30.0
 LONGEST_ROUND = 1024
 THRESHOLDS = {"online": REACH - 0.02, "paper": 1.2}
 _REPORTS_AT_ONCE = 5_000
+
+
+_BLAS = ThreadpoolController()
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """The products are small, and BLAS's threads make them many times slower on a busy machine."""
+    with _BLAS.limit(limits=1, user_api="blas"):
+        yield
 
 
 @dataclass(eq=False)
@@ -83,6 +95,7 @@ class Sowmd:
         """A report that is on average farther than this from every topic goes to Other."""
         return THRESHOLDS[self.rule]
 
+    @_on_one_thread()
     def distances(self, rows: NDArray[np.integer] | None = None) -> NDArray[np.float32]:
         """Eq. 9's term for each word (or each of ``rows``) and topic.
 
@@ -119,6 +132,7 @@ class Sowmd:
         """Each report's topic on arrival."""
         return self.learn_bags(encode(_texts(reports), self.table))
 
+    @_on_one_thread()
     def learn_bags(self, bags: Bags) -> NDArray[np.int32]:
         if self.rule == "paper":
             return self._learn_as_published(bags)
