@@ -5,7 +5,7 @@ A day's number is the floor of its times, so ``19723.5`` is noon on day 19723, 1
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ from crowdhawkes.errors import InputError
 SECONDS_PER_DAY = 86_400
 
 Moment = str | date | datetime | np.datetime64
+Resolution = Literal["minute", "hour", "day", "month"]
 
 
 def to_days(times: ArrayLike) -> NDArray[np.float64]:
@@ -39,6 +40,20 @@ def to_times(days: ArrayLike) -> NDArray[np.datetime64]:
 def to_date(day: float) -> date:
     """The calendar date that a time in days falls on."""
     return np.datetime64(int(np.floor(day)), "D").item()
+
+
+def step_start(day: ArrayLike, resolution: Resolution) -> NDArray[np.int64]:
+    """The first day of each day's step. A step is a day, or a month if only months are known."""
+    days = np.asarray(day, np.int64)
+    if resolution != "month":
+        return days
+    return days.astype("M8[D]").astype("M8[M]").astype("M8[D]").astype(np.int64)
+
+
+def step_edges(first_day: int, end_day: int, resolution: Resolution) -> NDArray[np.int64]:
+    """The days in ``[first_day, end_day]`` on which a step begins."""
+    days = np.arange(first_day, end_day + 1)
+    return days[step_start(days, resolution) == days]
 
 
 class Gap(BaseModel):

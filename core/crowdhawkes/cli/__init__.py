@@ -1,5 +1,6 @@
 """The ``crowdhawkes`` command. Each module in ``commands`` adds its own part."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -48,6 +49,7 @@ def main() -> None:
     """Run a command; a user's mistake ends it with one plain message and exit status 2."""
     # Nothing here multiplies large matrices, and idle BLAS threads spin against busy ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Collecting every 700 objects slows the big imports.
     try:
         app(prog_name="crowdhawkes")
     except InputError as error:

@@ -13,9 +13,9 @@ from crowdhawkes.evaluation.measures import COVERAGE, cells_flagged, score_day
 from crowdhawkes.hawkes.boxes import Boxes, FineLattice, place_boxes
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain, Forecaster
-from crowdhawkes.hawkes.refitted import step_edges, whole_steps
+from crowdhawkes.hawkes.refitted import whole_steps
 from crowdhawkes.model import domain_of, gaps_of, lay_grid
-from crowdhawkes.periods import Gap, observed_share, to_date, to_times
+from crowdhawkes.periods import Gap, observed_share, step_edges, to_date, to_times
 from crowdhawkes.phrases import listed
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Settings

@@ -1,14 +1,17 @@
 """The shipped example: Port Averly, a fictional town whose reports are all simulated."""
 
 import json
+from functools import cache
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from crowdhawkes.bundled import DATA
 from crowdhawkes.reports.read import read_reports
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Area, Columns, Settings
-from crowdhawkes.space.areas import outline
+from crowdhawkes.space.areas import outline, street_lines
 
 NAME = "Port Averly (simulated)"
 FOLDER = DATA / "example_city"
@@ -40,3 +43,8 @@ def example_settings() -> Settings:
         for feature in features
     )
     return Settings(boundary=outline(areas), areas=areas)
+
+
+@cache
+def example_streets() -> NDArray[np.object_]:
+    return street_lines(shapely.get_parts(shapely.from_geojson(STREETS.read_bytes())))

@@ -7,8 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from crowdhawkes.figures.style import ACCENT, GREY, WARM, finish, plain, shade_gaps, translucent
-from crowdhawkes.hawkes.refitted import step_edges
-from crowdhawkes.periods import Gap, to_times
+from crowdhawkes.periods import Gap, step_edges, to_times
 from crowdhawkes.reports.table import Reports
 
 

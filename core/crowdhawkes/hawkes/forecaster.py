@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdhawkes.hawkes.events import Events
-from crowdhawkes.periods import DEFAULT_SHIFTS, Gap, Shift
-from crowdhawkes.reports.table import Resolution
+from crowdhawkes.periods import DEFAULT_SHIFTS, Gap, Resolution, Shift
 from crowdhawkes.space.grid import Grid
 
 CAUSES = ("chronic", "recent", "nearby")

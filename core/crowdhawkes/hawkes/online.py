@@ -14,7 +14,7 @@ from crowdhawkes.hawkes.mixture import Mixture, Tuning
 from crowdhawkes.hawkes.tally import SPOTS, Batch, Tally, neighbourhoods, spot_of, worth
 from crowdhawkes.hawkes.terms import ANYWHERE, NEARBY, TERMS
 from crowdhawkes.hawkes.time_of_day import hour_profiles, shift_shares
-from crowdhawkes.periods import Gap, observed_share, shift_of_hour
+from crowdhawkes.periods import Gap, observed_share, shift_of_hour, step_start
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -114,10 +114,7 @@ class OnlineHawkes(Historyless):
         return np.vstack([curve, self._tempo.ahead(edges[-1], 1)])
 
     def _step_start(self, day: int | Integers) -> Integers:
-        days = np.asarray(day, np.int64)
-        if self.domain.resolution != "month":
-            return days
-        return days.astype("M8[D]").astype("M8[M]").astype("M8[D]").astype(np.int64)
+        return step_start(day, self.domain.resolution)
 
     def _due(self, events: Events, before: int) -> Batch:
         """Hold these events, and give up all that are ``before`` a day.

@@ -13,21 +13,12 @@ from numpy.typing import NDArray
 
 from crowdhawkes.hawkes.events import Events
 from crowdhawkes.hawkes.forecaster import Domain
-from crowdhawkes.periods import Gap, observed_share, to_days, to_times
-from crowdhawkes.reports.table import Resolution
+from crowdhawkes.periods import Gap, observed_share, step_edges
 from crowdhawkes.space.grid import OUTSIDE
 
 DAYS_PER_MONTH = 365.25 / 12
 UNSEEN = 0.5
 """Reports credited to every topic beforehand, so that none is ever called impossible."""
-
-
-def step_edges(first_day: int, end_day: int, resolution: Resolution) -> NDArray[np.int64]:
-    """The days in ``[first_day, end_day]`` on which a step begins."""
-    days = np.arange(first_day, end_day + 1)
-    if resolution != "month":
-        return days
-    return days[to_days(to_times(days).astype("datetime64[M]")) == days]
 
 
 def whole_steps(edges: NDArray[np.int64], observed: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.hawkes.likelihood import Array, intensity_terms, maximise
-from crowdhawkes.hawkes.refitted import step_edges, whole_steps
-from crowdhawkes.periods import Gap, observed_share, to_days
+from crowdhawkes.hawkes.refitted import whole_steps
+from crowdhawkes.periods import Gap, observed_share, step_edges, to_days
 from crowdhawkes.reports.table import Reports
 
 MIN_EVENTS = 10

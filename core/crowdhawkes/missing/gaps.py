@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.hawkes.refitted import step_edges
-from crowdhawkes.periods import Gap, Moment, observed_share, to_day
+from crowdhawkes.periods import Gap, Moment, observed_share, step_edges, to_day
 from crowdhawkes.phrases import long_date
 from crowdhawkes.reports.table import Reports
 

@@ -9,12 +9,19 @@ import shapely
 from numpy.typing import ArrayLike
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.hawkes.refitted import step_edges
 from crowdhawkes.missing.gaps import find_gaps, gap_in_words
 from crowdhawkes.missing.region import Floats, cell_middles, region_of_mask, region_of_polygon
 from crowdhawkes.missing.resolution import place_resolution_of, repeats_of
 from crowdhawkes.missing.series import MAX_STEPS, Series
-from crowdhawkes.periods import SECONDS_PER_DAY, Gap, gap_spans, to_date, to_days, to_times
+from crowdhawkes.periods import (
+    SECONDS_PER_DAY,
+    Gap,
+    gap_spans,
+    step_edges,
+    to_date,
+    to_days,
+    to_times,
+)
 from crowdhawkes.phrases import counted
 from crowdhawkes.replay import Replay
 from crowdhawkes.reports.table import Reports

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.periods import SECONDS_PER_DAY
+from crowdhawkes.periods import SECONDS_PER_DAY, Resolution
 from crowdhawkes.reports import coverage, limits
 from crowdhawkes.reports.cells import as_labels
 from crowdhawkes.reports.choice import Choice, choose, open_inputs
@@ -18,7 +18,7 @@ from crowdhawkes.reports.errors import NoUsableRows, SettingNeeded
 from crowdhawkes.reports.files import Input, naming
 from crowdhawkes.reports.part import Part, read_part
 from crowdhawkes.reports.places import centre, near
-from crowdhawkes.reports.table import Reports, Resolution
+from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Columns, Settings
 from crowdhawkes.space.earth import strays
 

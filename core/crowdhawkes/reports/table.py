@@ -3,16 +3,14 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crowdhawkes.periods import Gap, to_date, to_day, to_days
+from crowdhawkes.periods import Gap, Resolution, to_date, to_day, to_days
 from crowdhawkes.settings import Columns
-
-Resolution = Literal["minute", "hour", "day", "month"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,9 +67,12 @@ def read_boundary(file: MapFile) -> str:
 
 
 def read_streets(file: MapFile) -> NDArray[np.object_]:
-    """A file's lines, joined end to end and thinned for drawing."""
-    lines = shapely.get_parts(_read(file, dimension=1, what="lines").geometry.to_numpy())
-    joined = shapely.line_merge(shapely.multilinestrings(lines))
+    return street_lines(_read(file, dimension=1, what="lines").geometry.to_numpy())
+
+
+def street_lines(streets: NDArray[np.object_]) -> NDArray[np.object_]:
+    """Lines joined end to end, and thinned for drawing."""
+    joined = shapely.line_merge(shapely.multilinestrings(shapely.get_parts(streets)))
     return shapely.simplify(shapely.get_parts(joined), 3e-5)
 
 

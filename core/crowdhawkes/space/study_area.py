@@ -97,6 +97,11 @@ def _reach_in_cells(size: float) -> int:
 
 
 def _dilate(mask: NDArray[np.bool_], radius: int) -> NDArray[np.bool_]:
-    from scipy import ndimage  # Slow to import, and not needed until a grid is laid.
-
-    return ndimage.distance_transform_edt(~mask) <= radius + 0.5
+    """All within ``radius`` cells of the mask: a disc, laid down one row at a time."""
+    rows, columns = mask.shape
+    running = np.pad(mask, ((radius, radius), (radius + 1, radius))).cumsum(axis=1, dtype=np.int32)
+    near = np.zeros_like(mask)
+    for up in range(-radius, radius + 1):
+        half, band = int(np.sqrt((radius + 0.5) ** 2 - up**2)), running[radius + up :][:rows]
+        near |= band[:, radius + 1 + half :][:, :columns] > band[:, radius - half :][:, :columns]
+    return near

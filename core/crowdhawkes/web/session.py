@@ -12,13 +12,12 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
-from crowdhawkes.example.city import STREETS, example_city, example_settings
+from crowdhawkes.example.city import example_city, example_settings, example_streets
 from crowdhawkes.replay import Replay
 from crowdhawkes.reports.files import Input
 from crowdhawkes.reports.read import read_reports
 from crowdhawkes.settings import Settings
 from crowdhawkes.source import Source
-from crowdhawkes.space.areas import read_streets
 from crowdhawkes.web import access
 
 MAX_RESULTS = 12
@@ -63,7 +62,7 @@ def visit() -> Visit:
 
 
 def use_example() -> None:
-    st.session_state["visit"] = Visit(example_replay(), streets=_example_streets())
+    st.session_state["visit"] = Visit(example_replay(), streets=example_streets())
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1  # Empties the upload box.
 
 
@@ -151,11 +150,6 @@ def example_replay() -> Replay:
 @cache
 def _example_replay() -> Replay:
     return _checked(Replay(example_city(), example_settings()))
-
-
-@cache
-def _example_streets() -> NDArray[np.object_]:
-    return read_streets(STREETS)
 
 
 def _checked(candidate: Replay) -> Replay:
