@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from crowdhawkes.missing.posterior import Posterior
+from crowdhawkes.missing.published import sample_as_published
 from crowdhawkes.missing.sampler import sample
 from crowdhawkes.missing.series import Series
 from crowdhawkes.missing.simulate import simulate_branching
@@ -19,6 +20,8 @@ class GapStudy:
     ignoring: Posterior
     """Reading the gap as a time when nothing happened."""
     imputing: Posterior
+    acceptance: float | None
+    """Of proposals for the whole gap, under the published steps."""
 
 
 def branching(
@@ -29,7 +32,11 @@ def branching(
 
 
 def study_gap(
-    missing_share: float = 0.3, branching_ratio: float = 0.5, duration: int = 500, seed: int = 0
+    missing_share: float = 0.3,
+    branching_ratio: float = 0.5,
+    duration: int = 500,
+    as_published: bool = False,
+    seed: int = 0,
 ) -> GapStudy:
     """Hide the middle of a series with μ = 0.5 and β = 2, and fit Lewis's model three ways."""
     truth = {"background_rate": 0.5, "branching_ratio": branching_ratio, "decay": 2.0}
@@ -37,6 +44,12 @@ def study_gap(
     gap = duration * (1 - missing_share) / 2, duration * (1 + missing_share) / 2
     hidden = times.between(*gap)
     known = Series(times[~hidden], (0, duration), [gap])
-    three_ways = Series(times, (0, duration)), known.ignoring_gaps(), known
-    posteriors = (sample(series, "constant", seed=seed) for series in three_ways)
-    return GapStudy(truth, int(hidden.sum()), *posteriors)
+    complete, ignoring = (
+        sample(series, "constant", seed=seed)
+        for series in (Series(times, (0, duration)), known.ignoring_gaps())
+    )
+    run = sample_as_published(known, seed=seed) if as_published else None
+    imputing = run.posterior if run else sample(known, "constant", seed=seed)
+    return GapStudy(
+        truth, int(hidden.sum()), complete, ignoring, imputing, run.acceptance if run else None
+    )

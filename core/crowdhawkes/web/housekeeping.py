@@ -1,8 +1,12 @@
 """Letting go of what people loaded once they have left."""
 
+import ctypes
 import gc
+import platform
+import sys
 import threading
 import time
+from types import ModuleType
 from typing import Any
 
 import pyarrow as pa
@@ -30,5 +34,13 @@ def _keep_house() -> None:
             left.session.shutdown()
             left.session.session_state.clear()
             left.session._fragment_storage.clear()
-        gc.collect()
-        pa.default_memory_pool().release_unused()
+        if expired:  # The last page that ran is still "__main__", with its variables.
+            sys.modules["__main__"] = ModuleType("__main__")
+        _return_memory()
+
+
+def _return_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # It keeps freed arrays in each thread's own heap.
+        ctypes.CDLL(None).malloc_trim(0)

@@ -40,7 +40,9 @@ def missing_data() -> None:
     prose("""
         Read as calm, a gap drags the background rate down and the branching ratio up. The
         missing-data step treats the gap's events as unknowns too, and draws them in turn with the
-        parameters. Its posteriors are wider than the complete data's, and in the right place.""")
+        parameters. Its posteriors are wider than the complete data's, and in the right place.
+        As published, the whole gap is simulated forwards and tested against the later events. By
+        default each simulated family is tested alone, and the posterior is the same.""")
     st.latex(
         r"\phi \sim p(\phi \mid t_{obs}, t_{miss}) \qquad"
         r" t_{miss} \sim p(t_{miss} \mid \phi, t_{obs})"
@@ -55,15 +57,16 @@ def missing_data() -> None:
             f"μ is truly 0.5. Ignoring the gap gives **{ignoring:.2f}**, and the missing-data step "
             f"**{imputing:.2f}**. The gap held **{study.hidden}** events; the 90% range is "
             f"{gap['q05']:.0f}–{gap['q95']:.0f}."
-        )
+        ) + (f" {study.acceptance:.0%} of proposals for it passed." if study.acceptance else "")
 
-    slots = st.columns(4, gap="medium")
+    slots = st.columns(5, gap="medium", vertical_alignment="bottom")
     experiment(
         study_gap, [gap_posteriors_figure, gap_count_figure], finding,
         missing_share=slots[0].slider("Share missing", 0.05, 0.7, 0.3, 0.05),
         branching_ratio=slots[1].slider("True α", 0.1, 0.8, 0.5, 0.05),
         duration=slots[2].slider("Length of the series", 100, 2_000, 500, 100),
-        seed=seed_input(slots[3], "gap"),
+        as_published=slots[3].toggle("Steps as published"),
+        seed=seed_input(slots[4], "gap"),
     )  # fmt: skip
 
 
