@@ -23,6 +23,8 @@ PAGES = (
     "Reports",
 )
 
+_CHOICES = (("One day", "Night"), ("28 days", "Day"), ("7 days", "Evening"))
+
 # Times each run of the page in the browser, from the user's last input until the page is idle.
 _STOPWATCH = """
 for (const kind of ['pointerup', 'keydown', 'change'])
@@ -55,14 +57,15 @@ def first_map(browser, label, env=None):
 
 def hotspot_controls(dashboard):
     seconds = {"window": [], "shift": [], "date": []}
-    for window, shift in (("One day", "Night"), ("28 days", "Day"), ("7 days", "Evening")):
+    for part, (window, shift) in enumerate(_CHOICES):
         seconds["window"].append(waited(dashboard.choose("For", window)))
         seconds["shift"].append(waited(dashboard.choose("Shift", shift)))
-        month = dashboard.page.get_by_test_id("stDateInput").get_by_role("spinbutton").nth(1)
-        month.press("ArrowDown")
-        month.press("Enter")
-        seconds["date"].append(waited(dashboard.settle()))
+        before = dashboard.answer
+        date = dashboard.page.get_by_test_id("stDateInput").get_by_role("spinbutton")
+        date.nth(part).press("ArrowUp" if part else "ArrowDown")
         dashboard.page.keyboard.press("Escape")
+        seconds["date"].append(waited(dashboard.settle()))
+        assert dashboard.answer != before
     return seconds
 
 

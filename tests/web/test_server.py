@@ -1,5 +1,5 @@
-import re
 import socket
+import sys
 import time
 from urllib.parse import urlsplit
 
@@ -30,17 +30,38 @@ def test_an_unknown_origin_makes_the_server_contact_nothing(monkeypatch):
     assert opened == []
 
 
+# The dashboard, with a thread that writes down how many copies of an upload are alive.
+WATCHED = """
+import gc, pathlib, sys, threading, time
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+from crowdhawkes.reports.table import Reports
+from crowdhawkes.web.server import run_dashboard
+
+def count(file=pathlib.Path(sys.argv[1])):
+    while True:
+        held = [o for o in gc.get_objects() if type(o) in (Reports, UploadedFileRec)]
+        file.write_text(str(sum(o.name == "mine.csv" for o in held)))
+        del held
+        time.sleep(0.5)
+
+threading.Thread(target=count, daemon=True).start()
+run_dashboard(int(sys.argv[-1]), browser=False)
+"""
+
+
 def test_the_last_visitors_upload_is_released_after_they_leave(browser, tmp_path):
-    def uploaded_bytes():
-        metrics = httpx.get(f"{url}/_stcore/metrics", trust_env=False).text
-        return sum(map(int, re.findall(r'cache_type="UploadedFileManager".*} (\d+)', metrics)))
+    def copies_come_to(wanted):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if (count := (tmp_path / "copies").read_text()) and wanted(int(count)):
+                return True
+            time.sleep(0.2)
+        return False
 
     example_city().table.head(200).to_csv(tmp_path / "mine.csv")
-    with running("--no-browser", env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as url:
-        visitor = Dashboard(browser, url).open().upload(tmp_path / "mine.csv")
-        assert uploaded_bytes() > 0
+    command = sys.executable, "-c", WATCHED, str(tmp_path / "copies")
+    with running(command=command, env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as url:
+        visitor = Dashboard(browser, url).open().upload(tmp_path / "mine.csv").go("Hotspots")
+        assert copies_come_to(lambda count: count > 0)
         visitor.context.close()
-        deadline = time.monotonic() + 30
-        while uploaded_bytes() and time.monotonic() < deadline:
-            time.sleep(0.2)
-        assert uploaded_bytes() == 0
+        assert copies_come_to(lambda count: count == 0)

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.state import SessionState
 
 
 @st.cache_resource(show_spinner=False)
@@ -32,7 +33,7 @@ def _keep_house() -> None:
             expired = sessions._session_storage._cache.expire()
         for _, left in expired:
             left.session.shutdown()
-            left.session.session_state.clear()
+            left.session._session_state = SessionState()
             left.session._fragment_storage.clear()
         if expired:  # The last page that ran is still "__main__", with its variables.
             sys.modules["__main__"] = ModuleType("__main__")
