@@ -10,6 +10,7 @@ TIMINGS = (
     "backtest",
     "sampler",
     "reading",
+    "portals",
     "briefing",
     "live",
     "commands",

@@ -30,38 +30,34 @@ def test_an_unknown_origin_makes_the_server_contact_nothing(monkeypatch):
     assert opened == []
 
 
-# The dashboard, with a thread that writes down how many copies of an upload are alive.
+# The dashboard, marking in a file whether it holds the reports of an upload.
 WATCHED = """
-import gc, pathlib, sys, threading, time
-from streamlit.runtime.uploaded_file_manager import UploadedFileRec
-from crowdhawkes.reports.table import Reports
-from crowdhawkes.web.server import run_dashboard
+import pathlib, sys, weakref
+from crowdhawkes.web import server, session
 
-def count(file=pathlib.Path(sys.argv[1])):
-    while True:
-        held = [o for o in gc.get_objects() if type(o) in (Reports, UploadedFileRec)]
-        file.write_text(str(sum(o.name == "mine.csv" for o in held)))
-        del held
-        time.sleep(0.5)
+def read_and_watch(*arguments, read=session.read_reports, mark=pathlib.Path(sys.argv[1])):
+    reports = read(*arguments)
+    mark.touch()
+    weakref.finalize(reports, mark.unlink)
+    return reports
 
-threading.Thread(target=count, daemon=True).start()
-run_dashboard(int(sys.argv[-1]), browser=False)
+session.read_reports = read_and_watch
+server.run_dashboard(int(sys.argv[-1]), browser=False)
 """
 
 
 def test_the_last_visitors_upload_is_released_after_they_leave(browser, tmp_path):
-    def copies_come_to(wanted):
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            if (count := (tmp_path / "copies").read_text()) and wanted(int(count)):
-                return True
-            time.sleep(0.2)
-        return False
+    def holds_file_and_reports():
+        metrics = httpx.get(f"{url}/_stcore/metrics", trust_env=False).text
+        return "UploadedFileManager" in metrics, (tmp_path / "held").exists()
 
     example_city().table.head(200).to_csv(tmp_path / "mine.csv")
-    command = sys.executable, "-c", WATCHED, str(tmp_path / "copies")
+    command = sys.executable, "-c", WATCHED, str(tmp_path / "held")
     with running(command=command, env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as url:
         visitor = Dashboard(browser, url).open().upload(tmp_path / "mine.csv").go("Hotspots")
-        assert copies_come_to(lambda count: count > 0)
+        assert holds_file_and_reports() == (True, True)
         visitor.context.close()
-        assert copies_come_to(lambda count: count == 0)
+        deadline = time.monotonic() + 60
+        while any(holds_file_and_reports()) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert holds_file_and_reports() == (False, False)

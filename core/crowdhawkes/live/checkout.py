@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,7 @@ _ZERO, _LEVELS = ord("#"), ord("~") - ord("#")
 _NAMES = r"([^.!?\n ])( +[A-Z][a-z]+)+"
 """Capitalised words inside a sentence. Rob, Hunter and Park are ordinary words in lower case."""
 
+SeedWords = tuple[tuple[str, ...], ...]
 WordCounts = Sequence[tuple[int, Mapping[str, float]]]
 
 
@@ -69,10 +70,11 @@ class Checkout(Stored):
     map: CityMap
 
     @classmethod
-    def issue(cls, plan: Plan, day: int, released: WordCounts = ()) -> Self:
+    def issue(cls, plan: Plan, day: int, released: SeedWords = tuple[tuple[str, ...], ...]
+WordCounts = ()) -> Self:
         """Made from the plan and from released word counts, oldest first, and from nothing else."""
         table = load_table(plan.vectors)
-        levels, lists = _topics(plan, table, released)
+        levels, lists = _topics(plan.seed_words, table, released) if released else _seeded(plan.seed_words, table)
         topics = [Topic(name=n, words=tuple(w)) for n, w in zip(plan.topics, lists, strict=True)]
         needed = [table.index[word] for words in lists for word in words]
         count = min(len(table.words), MOST_WORDS)
@@ -131,17 +133,23 @@ class Checkout(Stored):
         return positions
 
 
+@lru_cache(maxsize=1)
+def _seeded(seed_words: SeedWords, table: WordTable) -> tuple[NDArray[np.uint8], list[list[str]]]:
+    """Until a word surfaces, each quarter's checkout has the same topics."""
+    return _topics(seed_words, table, ())
+
+
 def _topics(
-    plan: Plan, table: WordTable, released: WordCounts
+    seed_words: SeedWords, table: WordTable, released: WordCounts
 ) -> tuple[NDArray[np.uint8], list[list[str]]]:
     """The word-by-topic table and each topic's list. A topic with no seeds is never the nearest."""
-    levels = np.full((len(table.words), len(plan.topics)), _LEVELS, np.uint8)
-    lists: list[list[str]] = [[] for _ in plan.topics]
-    seeded = [at for at, words in enumerate(plan.seed_words) if words]
+    levels = np.full((len(table.words), len(seed_words)), _LEVELS, np.uint8)
+    lists: list[list[str]] = [[] for _ in seed_words]
+    seeded = [at for at, words in enumerate(seed_words) if words]
     if not seeded:
         levels[:, -1] = 0
         return levels, lists
-    model = Sowmd.from_words({str(at): plan.seed_words[at] for at in seeded}, table)
+    model = Sowmd.from_words({str(at): seed_words[at] for at in seeded}, table)
     for topic, counts in released:
         model.learn_words(seeded.index(topic), counts)
     # Taking the same amount from all of a word's distances changes no text's topic.
