@@ -70,11 +70,14 @@ class Checkout(Stored):
     map: CityMap
 
     @classmethod
-    def issue(cls, plan: Plan, day: int, released: SeedWords = tuple[tuple[str, ...], ...]
-WordCounts = ()) -> Self:
+    def issue(cls, plan: Plan, day: int, released: WordCounts = ()) -> Self:
         """Made from the plan and from released word counts, oldest first, and from nothing else."""
         table = load_table(plan.vectors)
-        levels, lists = _topics(plan.seed_words, table, released) if released else _seeded(plan.seed_words, table)
+        levels, lists = (
+            _topics(plan.seed_words, table, released)
+            if released
+            else _seeded(plan.seed_words, table)
+        )
         topics = [Topic(name=n, words=tuple(w)) for n, w in zip(plan.topics, lists, strict=True)]
         needed = [table.index[word] for words in lists for word in words]
         count = min(len(table.words), MOST_WORDS)
