@@ -75,7 +75,8 @@ class Gap(BaseModel):
 
     @classmethod
     def from_days(cls, start: float, end: float) -> Self:
-        return cls(start=to_times(start).item(), end=to_times(end).item())
+        first, last = to_times([start, end]).tolist()
+        return cls(start=first, end=last)
 
 
 class Shift(BaseModel):

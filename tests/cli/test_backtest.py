@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from crowdhawkes import Settings, backtest, example_city, read_reports
-from tests.cli.test_forecast import crowdhawkes
+from tests.cli.shell import crowdhawkes
 
 
 @pytest.fixture(scope="module")

@@ -1,20 +1,14 @@
 import io
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from crowdhawkes import Replay, Settings, example_city, read_reports
+from tests.cli.shell import crowdhawkes
 
 COLUMNS = ["topic", "cell", "west", "south", "east", "north", "expected"]
-
-
-def crowdhawkes(*arguments):
-    command = [sys.executable, "-m", "crowdhawkes", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 @pytest.fixture(scope="module")

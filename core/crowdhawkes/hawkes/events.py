@@ -34,7 +34,7 @@ class Events:
     def in_cells(cls, time: ArrayLike, topic: ArrayLike, cell: ArrayLike, grid: Grid) -> Self:
         """Events known only to their cell, placed at its middle."""
         cells = np.asarray(cell, np.int32)
-        x, y = grid.columns[cells] + 0.5, grid.rows[cells] + 0.5
+        x, y = np.add([grid.columns[cells], grid.rows[cells]], 0.5)
         return cls(np.asarray(time, np.float64), np.asarray(topic, np.int32), cells, x, y)
 
     def __len__(self) -> int:

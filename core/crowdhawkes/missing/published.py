@@ -113,7 +113,7 @@ def _thin(
     rng: Generator,
 ) -> Floats:
     """Ogata's thinning from ``time`` to ``end``, given the kernel's sum over earlier events."""
-    times = []
+    times: list[float] = []
     while True:
         bound = rate + offspring * excitation
         wait = rng.standard_exponential() / bound

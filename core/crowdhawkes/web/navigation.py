@@ -56,11 +56,7 @@ def _show_to_staff() -> None:
     from crowdhawkes.web import sidebar
 
     st.logo(LOGO, icon_image=ICON, size="large")
-    pages = {
-        group: [page(name) for name in names if (ROOT / "pages" / f"{name}.py").exists()]
-        for group, names in _PAGES.items()
-    }
-    chosen = st.navigation({group: found for group, found in pages.items() if found})
+    chosen = st.navigation({group: list(map(page, names)) for group, names in _PAGES.items()})
     sidebar.show(offer_live=chosen.url_path in _READ_A_SOURCE)
     chosen.run()
 

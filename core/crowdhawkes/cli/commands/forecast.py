@@ -29,6 +29,6 @@ def forecast(
     result = model.forecast(replay.reports, replay.settings, start, days)
     emit(result.table(), out)
     say(
-        f"About {result.expected.sum():,.1f} reports expected in {days:g} day(s) from "
-        f"{to_date(result.start)}. Data through {replay.through(int(result.start))}."
+        f"About {result.expected.sum():,.1f} reports expected in {days:g} day{'s' * (days != 1)} "
+        f"from {to_date(result.start)}. Data through {replay.through(int(result.start))}."
     )
