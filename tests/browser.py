@@ -17,8 +17,26 @@ PATIENCE = 120_000
 """Milliseconds. A first run compiles the engine, and a busy machine is not a failure."""
 
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-_SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+_SOFTWARE_WEBGL = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"]
 _FAILURE = "Something went wrong on this page"
+
+# The page looks idle between asking for a run and hearing that it has begun, however long that is.
+_NOTE_REQUESTS = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (message) {
+    window.unanswered = true;
+    this.addEventListener('message', () => { window.unanswered = false }, {once: true});
+    send.call(this, message);
+};
+"""
+# Polls are counted, not timed, so that a browser that was starved of CPU is not taken for idle.
+_IDLE = """() => {
+    const busy = window.unanswered || document.querySelector(
+        '[data-test-script-state]:not([data-test-script-state="notRunning"]),'
+        + '[data-testid="stSkeleton"]');
+    window.idlePolls = busy ? 0 : (window.idlePolls ?? 0) + 1;
+    return window.idlePolls > 7;
+}"""
 
 expect.set_options(timeout=PATIENCE)
 
@@ -83,6 +101,7 @@ class Dashboard:
         )
         self.context.set_default_timeout(PATIENCE)
         self.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._block)
+        self.context.add_init_script(_NOTE_REQUESTS)
         self.page = self.context.new_page()
 
     def _block(self, route):
@@ -103,17 +122,8 @@ class Dashboard:
 
     def settle(self):
         """Wait until the page has been idle for a moment, and fail if it has crashed."""
-        self.page.wait_for_function(
-            """(since) => {
-                const busy = document.querySelector(
-                    '[data-test-script-state]:not([data-test-script-state="notRunning"]),'
-                    + '[data-testid="stSkeleton"]');
-                if (busy || !(window.busyAt > since)) window.busyAt = performance.now();
-                return performance.now() - window.busyAt > 400;
-            }""",
-            arg=self.page.evaluate("performance.now()"),
-            polling=50,
-        )
+        self.page.evaluate("window.idlePolls = 0")
+        self.page.wait_for_function(_IDLE, polling=50)
         assert _FAILURE not in self.text
         assert not self.page.get_by_test_id("stException").count()
         return self

@@ -22,6 +22,8 @@ def test_without_dispersion_the_range_is_poissons():
 
 @pytest.mark.parametrize("days", [1, 7])
 def test_past_errors_reveal_the_dispersion_and_gaps_do_not_count(days):
-    reported = pd.Series(np.random.default_rng(0).negative_binomial(10, 1 / 3, 400), dtype=float)
-    reported[200:230] = np.nan
-    assert past_dispersion(pd.Series([20.0] * 400), reported, days) == pytest.approx(3, rel=0.25)
+    counts = np.random.default_rng(0).negative_binomial(10, 1 / 3, (400, 200))
+    cities = pd.DataFrame(counts, dtype=float)
+    cities.iloc[300:330] = np.nan
+    found = [past_dispersion(pd.Series([20.0] * 400), cities[city], days) for city in cities]
+    assert np.mean(found) == pytest.approx(3, rel=0.05)
