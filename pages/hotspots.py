@@ -2,7 +2,7 @@ import streamlit as st
 
 from crowdhawkes.figures.maps import flag_layers
 from crowdhawkes.periods import to_date
-from crowdhawkes.phrases import amount, counted, listed, long_date
+from crowdhawkes.phrases import amount, counted, listed, long_date, reports_amount
 from crowdhawkes.replay import Replay
 from crowdhawkes.uncertainty import likely_range
 from crowdhawkes.web import map_view, navigation, session, widgets
@@ -56,7 +56,8 @@ else:
 total = expected.sum()
 when = "on" if days == 1 else f"in the {days} days from"
 widgets.answer(
-    f"About **{amount(total)} reports** {f'of {escape(topic)} ' if topic else ''}are expected "
+    f"About **{reports_amount(total)}** {f'of {escape(topic)} ' if topic else ''}"
+    f"{'is' if amount(total) == '1' else 'are'} expected "
     f"{when} {long_date(to_date(day))}{f', {escape(shift_name)} shift' if shift_name else ''} "
     f"(90% range {likely_range(total, source.dispersion(day, days, topics))}). "
     f"The top {counted(len(top), 'patrol area' if boxes else 'cell')}, "
@@ -75,7 +76,7 @@ def choose_from_table() -> None:
 
 
 chosen = int((top["cell"] == st.session_state.get("chosen")).argmax()) if len(top) else None
-tips = [f"No. {s.rank}: {s.place}\n{amount(s.expected)} reports expected" for s in top.itertuples()]
+tips = [f"No. {s.rank}: {s.place}\n{reports_amount(s.expected)} expected" for s in top.itertuples()]
 left, right = st.columns([5, 3], gap="medium")
 with left:
     layers = flag_layers(top.assign(tooltip=tips), map_view.is_dark(), chosen)

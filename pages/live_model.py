@@ -64,6 +64,7 @@ def forget_draft() -> None:
 def offer(draft: Draft) -> None:
     st.header("All of this becomes public", anchor=False)
     st.markdown("\n".join(f"- {escape(line)}" for line in draft.preview()))
+    st.table(draft.public_words().map(escape).rename(index=escape, columns=str.capitalize))
     if caution := draft.caution():
         st.warning(escape(caution), icon=":material/warning:")
     if st.button("Create the live model", type="primary"):

@@ -45,7 +45,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     known = session.recall(view.key_of(options)) is not None
     pressed = st.button("Estimate", type="primary", disabled=known)
 
-with st.expander("Confirm, edit or add gaps"):
+with st.expander("Confirm, edit or add gaps", expanded=not (known or pressed)):
     gap_editor(replay)
 
 if not (known or pressed):

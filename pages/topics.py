@@ -5,7 +5,7 @@ import streamlit as st
 from crowdhawkes.figures.intensity import intensity_panels
 from crowdhawkes.figures.style import topic_colours
 from crowdhawkes.periods import to_date
-from crowdhawkes.phrases import amount, listed, long_date
+from crowdhawkes.phrases import listed, long_date, reports_amount
 from crowdhawkes.replay import Replay
 from crowdhawkes.settings import OTHER
 from crowdhawkes.uncertainty import likely_range
@@ -28,7 +28,7 @@ busiest = max(range(len(names)), key=lambda topic: (names[topic] != OTHER, expec
 spread = likely_range(expected[busiest], source.dispersion(day, 7, [busiest]))
 sentence = (
     f"{f'The busiest topic is **{escape(names[busiest])}**, with about' if names[1:] else 'About'} "
-    f"**{amount(expected[busiest])} reports** expected in the 7 days from "
+    f"**{reports_amount(expected[busiest])}** expected in the 7 days from "
     f"{long_date(to_date(day))} (90% range {spread})."
 )
 if history and has_words and len(rising := history.rising_words(day)):

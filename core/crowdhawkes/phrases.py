@@ -11,6 +11,11 @@ def amount(value: float) -> str:
     return f"{value:.2g}" if value >= 1e-4 else "0"
 
 
+def reports_amount(value: float) -> str:
+    """An estimate with its noun: "3.1 reports", but "1 report"."""
+    return f"{amount(value)} report{'s' * (amount(value) != '1')}"
+
+
 def chance(share: float) -> str:
     return "under 1%" if share < 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
 

@@ -25,6 +25,7 @@ def test_the_example_citys_new_theft_reaches_the_public_keywords(example):
     topic = example.plan.topics.index("Theft from Vehicle")
     assert not {"catalytic", "converter"} & set(example.plan.seed_words[topic])
     assert {"catalytic", "converter"} <= set(example.releases.keywords(topic).words)
+    assert "catalytic" in example.public_words()["released words"].iloc[topic]
 
 
 def test_its_outage_is_not_drawn_as_a_fall(example):
@@ -45,6 +46,9 @@ def test_what_is_created_is_what_was_previewed_and_holds_no_report(tmp_path):
     store = draft.create(tmp_path)
     assert np.array_equal(store.releases().counts, draft.releases.counts)
     assert "West End" in draft.preview()[1] and "4 past weeks" in draft.preview()[-2]
+    words = draft.public_words()
+    assert list(words.index) == list(store.plan.topics)
+    assert words["seed words"].iloc[0] == ", ".join(store.plan.seed_words[0]) != ""
     assert add_file(store, file) == Added(repeated=30)
     with transaction(store.file) as database:
         keys = database.execute("SELECT kind, owner, day FROM arrays").fetchall()

@@ -5,7 +5,7 @@ from crowdhawkes.methods.convergence import converge
 from crowdhawkes.methods.feedback import feedback_loop
 from crowdhawkes.methods.missing_histories import study_gap
 from crowdhawkes.methods.protocols import walk_through
-from crowdhawkes.methods.topic_rules import cold_start, compare_rules
+from crowdhawkes.methods.topic_rules import busiest_topics, cold_start, compare_rules
 
 
 def test_the_kernels_error_is_its_distance_from_the_true_one_and_falls():
@@ -36,6 +36,7 @@ def test_centres_collapse_under_the_published_rule_alone():
 def test_a_cold_start_has_a_topic_for_each_seed_post_and_no_map():
     replay = cold_start(posts=60, topics=5)
     assert (len(replay.reports), len(replay.names), replay.grid.has_places) == (60, 6, False)
+    assert set(busiest_topics(replay).index) < set(replay.names[:5])
 
 
 def test_patrols_confirm_their_own_hotspot_until_enough_residents_report():

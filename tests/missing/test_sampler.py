@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.missing import surface
-from crowdhawkes.missing.priors import Gamma, Priors
+from crowdhawkes.missing.priors import Gamma, Priors, prior_for
 from crowdhawkes.missing.sampler import iter_sample, sample
 from crowdhawkes.missing.series import Series
 from crowdhawkes.missing.simulate import simulate_branching
@@ -69,6 +69,14 @@ def test_ignoring_the_gaps_understates_the_background(posterior, run_chain):
     naive = run_chain(posterior.series.ignoring_gaps(), 100)
     ratio = naive.draws["background_rate"].mean() / posterior.draws["background_rate"].mean()
     assert ratio < 0.8  # A quarter of the period is missing.
+
+
+def test_ignoring_the_gaps_changes_no_default_prior(posterior):
+    priors = (
+        prior_for(series, Priors(), varying=True)
+        for series in (posterior.series, posterior.series.ignoring_gaps())
+    )
+    np.testing.assert_equal(*map(tuple, priors))
 
 
 def test_the_cumulative_band_opens_across_its_gap_to_that_gaps_posterior(posterior):

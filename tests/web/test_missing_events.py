@@ -41,7 +41,6 @@ def test_a_found_gap_is_confirmed_filled_and_checked_against_a_hidden_month(dash
     dashboard.open().upload(tmp_path / "a.csv").go("Missing events")
     assert "seem to be missing from" in dashboard.answer
 
-    dashboard.page.get_by_text("Confirm, edit or add gaps").click()
     dashboard.click("Confirm")
     assert dashboard.answer.startswith("Records are missing from")
 

@@ -33,10 +33,8 @@ def headline(backtest: Backtest, rival: str, strong: str = "") -> str:
     else:
         detail = f" at forecasting each {unit}'s number of reports."
     verdicts = backtest.compare(rival)["verdict"].to_list()
-    by_topic = (
-        f" By topic, it was better in {verdicts.count(BETTER)} and worse in "
-        f"{verdicts.count(WORSE)}, with {UNCLEAR} in {verdicts.count(UNCLEAR)}."
-    )
+    better, worse = (verdicts.count(side) or "none" for side in (BETTER, WORSE))
+    by_topic = f" Of {len(verdicts)} topics, it did better in {better} and worse in {worse}."
     return f"{period}, {finding}{detail}{by_topic if len(verdicts) > 1 else ''}"
 
 

@@ -8,7 +8,7 @@ import pydeck as pdk
 
 from crowdhawkes.figures.maps import label_layer, rectangle_layer, rgba
 from crowdhawkes.figures.style import ACCENT, WARM, finish, plain
-from crowdhawkes.phrases import amount
+from crowdhawkes.phrases import amount, reports_amount
 
 MAX_BARS = 15
 
@@ -18,7 +18,7 @@ def box_layers(
 ) -> list[pdk.Layer]:
     """Patrol boxes to click, the ticked rows filled in, and a cross on each struck-out place."""
     tips = [
-        f"{box.place}\n{box.area}, rank {box.rank}\n{amount(box.expected)} reports expected"
+        f"{box.place}\n{box.area}, rank {box.rank}\n{reports_amount(box.expected)} expected"
         for box in boxes.itertuples()
     ]
     crosses = pd.DataFrame(list(struck), columns=["lon", "lat"], dtype=float).assign(text="×")

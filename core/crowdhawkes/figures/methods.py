@@ -1,17 +1,18 @@
 """Figures for the experiments in ``crowdhawkes.methods``."""
 
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from crowdhawkes.figures.intensity import intensity_panels
-from crowdhawkes.figures.missing import count_histogram
+from crowdhawkes.figures.missing import count_histogram, family_trees
 from crowdhawkes.figures.posteriors import parameter_densities
 from crowdhawkes.figures.style import ACCENT, GREY, WARM, finish, topic_colours
 from crowdhawkes.methods.convergence import Convergence
 from crowdhawkes.methods.feedback import Feedback
 from crowdhawkes.methods.missing_histories import GapStudy
 from crowdhawkes.methods.protocols import Walkthrough
-from crowdhawkes.methods.topic_rules import RuleComparison
+from crowdhawkes.methods.topic_rules import RuleComparison, busiest_topics
 from crowdhawkes.replay import Replay
 
 _FIRST = {"color": WARM, "dash": "dash"}
@@ -65,7 +66,7 @@ def rules_figure(comparison: RuleComparison) -> go.Figure:
 def cold_start_figure(replay: Replay) -> go.Figure:
     """M&B Fig. 5: the four busiest topics."""
     counts = replay.counts(replay.end_day)
-    busiest = counts.sum().nlargest(4).index
+    busiest = busiest_topics(replay).index
     keywords = dict(zip(replay.names, replay.keywords(replay.end_day), strict=True))
     intensity = replay.intensity(replay.end_day)[busiest]
     return intensity_panels(intensity, topic_colours(replay.names), keywords, counts[busiest])
@@ -97,6 +98,12 @@ def feedback_maps(run: Feedback) -> go.Figure:
         coloraxis={"colorscale": "YlOrRd", "cmin": 0, "cmax": 0.05, "colorbar": bar}
     )
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
+
+
+def branching_figure(events: pd.DataFrame) -> go.Figure:
+    """Every family, a row each. Its large dot is the background event that began it."""
+    figure = family_trees(events, count=len(events), smallest=1)
+    return figure.update_layout(showlegend=False, xaxis_title="time")
 
 
 def gap_posteriors_figure(study: GapStudy) -> go.Figure:

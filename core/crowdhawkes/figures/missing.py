@@ -84,7 +84,9 @@ def mark_bars(marks: pd.DataFrame, colours: dict[str, str] | None = None) -> go.
     return finish(figure, 110 + 26 * len(marks))
 
 
-def family_trees(events: pd.DataFrame, around: object = None, count: int = 18) -> go.Figure:
+def family_trees(
+    events: pd.DataFrame, around: object = None, count: int = 18, smallest: int = 2
+) -> go.Figure:
     """Parent–offspring links, a family to a row, for the families nearest a time (or the first).
 
     ``events`` has ``time`` and ``parent``, a row number or -1, and may have ``missing``.
@@ -96,7 +98,7 @@ def family_trees(events: pd.DataFrame, around: object = None, count: int = 18) -
     time = events["time"]
     distance = (time - (time.min() if around is None else around)).abs().groupby(founder)
     # By their farthest member, so that one long line of descent does not squeeze the rest.
-    nearest = distance.max()[distance.size() > 1].nsmallest(count).index.sort_values()
+    nearest = distance.max()[distance.size() >= smallest].nsmallest(count).index.sort_values()
     rows = np.flatnonzero(np.isin(founder, nearest))
     lane = pd.Series(nearest.searchsorted(founder[rows]) + 0.8 - 0.8 * 0.6 ** depth[rows], rows)
     children = rows[parent[rows] >= 0]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
@@ -78,7 +79,7 @@ class Draft:
         return Publisher(self.database).checkouts[0]
 
     def preview(self) -> list[str]:
-        """All that becomes public, in plain sentences."""
+        """All that becomes public, in plain sentences. ``public_words`` is the rest of it."""
         plan, grid, releases = self.plan, self.plan.map.grid, self.releases
         lines = [f"The name: {plan.name}."]
         if grid.has_places:
@@ -86,13 +87,7 @@ class Draft:
             lines.append(
                 f"The study area, as {cells}, and its parts: {listed(plan.map.area_names)}."
             )
-        for topic, (name, seeds) in enumerate(zip(plan.topics, plan.seed_words, strict=True)):
-            surfaced = releases.words.loc[releases.words["topic"] == topic, "word"].unique()
-            lines.append(
-                f"The topic {name}"
-                + (f", seeded with: {' '.join(seeds)}." if seeds else ".")
-                + (f" Its released words: {' '.join(surfaced)}." if len(surfaced) else "")
-            )
+        lines.append(f"The {counted(len(plan.topics), 'topic')} below, with their words.")
         if len(releases.weeks):
             lines.append(
                 f"Noisy counts by area and topic for {counted(len(releases.weeks), 'past week')}, "
@@ -103,6 +98,13 @@ class Draft:
             f"quarter. Together they cost one report at most ε = {privacy.epsilon():g}."
         )
         return lines
+
+    def public_words(self) -> pd.DataFrame:
+        """By topic's name, its ``seed words`` and its ``released words``."""
+        released = self.releases.words.groupby("topic")["word"].unique()
+        words = [(seeds, released.get(n, ())) for n, seeds in enumerate(self.plan.seed_words)]
+        columns = ["seed words", "released words"]
+        return pd.DataFrame(words, list(self.plan.topics), columns).map(", ".join)
 
     def caution(self) -> str | None:
         """What the privacy guarantee does not cover, if anything."""

@@ -10,7 +10,7 @@ from crowdhawkes.example.city import example_city
 from crowdhawkes.periods import to_day
 from crowdhawkes.replay import Replay
 from crowdhawkes.reports.table import Reports
-from crowdhawkes.settings import Rule, Settings
+from crowdhawkes.settings import OTHER, Rule, Settings
 from crowdhawkes.topics.keywords import WordCounts, top_words
 from crowdhawkes.topics.quality import nmi
 from crowdhawkes.topics.seeding import seed_topics
@@ -60,6 +60,11 @@ def cold_start(posts: int = 115, topics: int = 10, rule: Rule = "paper", seed: i
     season = example_city().between(*map(to_day, COLD_START_SEASON))
     settings = Settings(seed_from="first_reports", topics=topics, rule=rule, time_only=True)
     return Replay(_sample(season, posts, seed), settings)
+
+
+def busiest_topics(replay: Replay) -> pd.Series:
+    """How many posts each of the four busiest seeded topics holds."""
+    return replay.counts(replay.end_day).sum().drop(OTHER).nlargest(4)
 
 
 def _sample(reports: Reports, count: int, seed: int) -> Reports:

@@ -1,6 +1,7 @@
 """Events with gaps in their record, as plain arrays in any units."""
 
 import copy
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -110,16 +111,16 @@ class Series:
         """How many known rows lie in each gap."""
         return np.diff(np.searchsorted(np.sort(self.time), self.gaps), axis=1).ravel()
 
-    @property
+    @cached_property
     def mean_rate(self) -> float:
         """Rows per unit of time, outside the gaps."""
         observed = self.end - self.start - np.diff(self.gaps).sum()
         return float((len(self) - self.recovered.sum()) / observed)
 
     def ignoring_gaps(self) -> Self:
-        """The same events, as if nothing else had happened in the gaps."""
+        """The same events, as if nothing else had happened in the gaps, under the same priors."""
         naive = copy.copy(self)
-        naive.gaps = self.gaps[:0]
+        naive.gaps, naive.mean_rate = self.gaps[:0], self.mean_rate
         return naive
 
     def _check_times(self) -> None:

@@ -9,7 +9,7 @@ from crowdhawkes.figures.intensity import cause_bars, intensity_lines
 from crowdhawkes.figures.style import ACCENT, topic_colours
 from crowdhawkes.hawkes.forecast import Forecast
 from crowdhawkes.hawkes.forecaster import CAUSES
-from crowdhawkes.phrases import amount, chance
+from crowdhawkes.phrases import chance, reports_amount
 from crowdhawkes.source import Source
 from crowdhawkes.web.markdown import escape
 from crowdhawkes.web.widgets import chart
@@ -22,7 +22,7 @@ def hotspot_detail(
     st.subheader(f"No. {spot['rank']}: {escape(spot['place'])}", anchor=False)
     where = f"{escape(spot['area'])}. " if spot.get("area") else ""
     st.markdown(
-        f"{where}About **{amount(spot['expected'])}** reports expected; "
+        f"{where}About **{reports_amount(spot['expected'])}** expected; "
         f"the chance of at least one is **{chance(spot['chance'])}**."
     )
     if cell < 0:

@@ -3,8 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from crowdhawkes.figures.methods import gap_count_figure, gap_posteriors_figure
-from crowdhawkes.figures.missing import family_trees
+from crowdhawkes.figures.methods import branching_figure, gap_count_figure, gap_posteriors_figure
 from crowdhawkes.figures.posteriors import quantile_histograms, validation_scores
 from crowdhawkes.methods.missing_histories import GapStudy, branching, study_gap
 from crowdhawkes.missing.validation import MODELS, validate
@@ -24,11 +23,14 @@ def branching_structure() -> None:
 
     def finding(events: pd.DataFrame) -> str:
         triggered = (events["parent"] >= 0).sum()
-        return f"Of {len(events)} simulated events, **{triggered}** were triggered by another."
+        return (
+            f"Of {len(events)} simulated events, **{triggered}** were triggered by another. Each "
+            "row is a family, begun by the background event with the large dot."
+        )
 
     slots = st.columns(4, gap="medium")
     experiment(
-        branching, [family_trees], finding,
+        branching, [branching_figure], finding,
         background_rate=slots[0].slider("Background rate μ", 0.2, 1.0, 0.5, 0.1),
         branching_ratio=slots[1].slider("Offspring α", 0.0, 0.9, 0.6, 0.05),
         decay=slots[2].slider("Decay β", 0.5, 5.0, 2.0, 0.5),
@@ -56,7 +58,7 @@ def missing_data() -> None:
         return (
             f"μ is truly 0.5. Ignoring the gap gives **{ignoring:.2f}**, and the missing-data step "
             f"**{imputing:.2f}**. The gap held **{study.hidden}** events; the 90% range is "
-            f"{gap['q05']:.0f}–{gap['q95']:.0f}."
+            f"{gap['q05']:.0f}–{gap['q95']:.0f}, which should miss for one seed in ten."
         ) + (f" {study.acceptance:.0%} of proposals for it passed." if study.acceptance else "")
 
     slots = st.columns(5, gap="medium", vertical_alignment="bottom")

@@ -5,7 +5,13 @@ import streamlit as st
 from crowdhawkes.figures import methods as figures
 from crowdhawkes.methods.convergence import Convergence, converge
 from crowdhawkes.methods.feedback import Feedback, feedback_loop
-from crowdhawkes.methods.topic_rules import RULES, RuleComparison, cold_start, compare_rules
+from crowdhawkes.methods.topic_rules import (
+    RULES,
+    RuleComparison,
+    busiest_topics,
+    cold_start,
+    compare_rules,
+)
 from crowdhawkes.replay import Replay
 from crowdhawkes.web.methods.experiment import experiment, prose, seed_input
 
@@ -83,8 +89,8 @@ def cold_starting() -> None:
     def finding(replay: Replay) -> str:
         posts = replay.counts(replay.end_day).sum()
         return (
-            f"The four busiest topics hold **{posts.nlargest(4).sum()}** of {posts.sum()} posts, "
-            f"and **{posts.iloc[-1]}** fit no topic. Each is named after its first post."
+            f"The four busiest topics hold **{busiest_topics(replay).sum()}** of {posts.sum()} "
+            f"posts, and **{posts.iloc[-1]}** fit no topic. Each is named after its first post."
         )
 
     slots = st.columns(4, gap="medium")
