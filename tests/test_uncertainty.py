@@ -27,3 +27,12 @@ def test_past_errors_reveal_the_dispersion_and_gaps_do_not_count(days):
     cities.iloc[300:330] = np.nan
     found = [past_dispersion(pd.Series([20.0] * 400), cities[city], days) for city in cities]
     assert np.mean(found) == pytest.approx(3, rel=0.05)
+
+
+def test_the_range_from_three_days_of_reports_allows_for_their_rate_being_unknown():
+    random, held = np.random.default_rng(0), []
+    for counts in random.poisson(7, (400, 10)):
+        past = pd.Series(counts[:3], dtype=float)
+        found = likely_range(7 * past.mean(), past_dispersion(past, past, days=7))
+        held.append(found.low <= counts[3:].sum() <= found.high)
+    assert 0.86 < np.mean(held) < 0.95

@@ -30,12 +30,14 @@ def likely_range(expected: float, dispersion: float = 1) -> CountRange:
 
 
 def past_dispersion(expected: pd.Series, reported: pd.Series, days: int) -> float:
-    """Variance ÷ mean of recent forecasts' errors over windows of ``days``; at least Poisson's 1.
+    """Variance ÷ mean of recent forecasts' errors over windows of ``days``.
 
+    It is at least that of Poisson counts whose steady rate is known only from the days so far.
     ``expected`` holds each morning's forecast for that day, and ``reported`` is NaN in gaps.
     """
+    least = 1 + days / max(reported.count(), 1)
     # The forecast for a longer window is not kept; the week's level as it began stands in for it.
     forecast = expected if days == 1 else (expected.rolling(7).mean() * days).shift(days - 1)
     error = (reported.rolling(days).sum() - forecast).tail(LOOKBACK).dropna()
     total = forecast[error.index].sum()
-    return max(1.0, (error**2).sum() / total) if len(error) >= MIN_WINDOWS and total > 0 else 1.0
+    return max(least, (error**2).sum() / total if len(error) >= MIN_WINDOWS and total > 0 else 0)

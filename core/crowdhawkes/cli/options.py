@@ -59,7 +59,7 @@ _MODELLING = (
     _modelling("areas", Path, "A map file of beats or neighbourhoods."),
     _modelling("cell_size", float, "The side of a cell in metres (150)."),
     _modelling("by", Literal["text", "category"], "Where topics come from (text, if any)."),
-    _modelling("topics", int, "How many topics (10 by text, 20 by category, 12 built in)."),
+    _modelling("topics", int, "How many topics (10 by text, 20 by category, 15 built in)."),
     _modelling("seed_from", _Seeding, "What starts the topics."),
     _modelling(
         "seed_words", str, "'Bikes: bicycle lock; Noise: loud music', or a file of such lines."

@@ -35,6 +35,8 @@ def headline(backtest: Backtest, rival: str, strong: str = "") -> str:
     verdicts = backtest.compare(rival)["verdict"].to_list()
     better, worse = (verdicts.count(side) or "none" for side in (BETTER, WORSE))
     by_topic = f" Of {len(verdicts)} topics, it did better in {better} and worse in {worse}."
+    if better == worse == "none":
+        by_topic = " No single topic shows a clear difference."
     return f"{period}, {finding}{detail}{by_topic if len(verdicts) > 1 else ''}"
 
 

@@ -75,7 +75,7 @@ def topic_table(
         "share": _number("Filed so", format="percent", step=0.01),
         "keywords": "Keywords",
     }
-    widgets.table(table, "topics", column_config=columns, height="content", placeholder="")
+    widgets.table(table, "topics", column_config=columns, height="content")
 
 
 def word_views(
@@ -155,9 +155,7 @@ def _quality(history: TopicHistory, names: Sequence[str], day: int, ranking: Ran
         quality = quality or session.remember(
             ("quality", day), partial(topic_quality, history, day)
         )
-        widgets.table(
-            quality.models, "topic-quality", column_config=_QUALITY_COLUMNS, placeholder="–"
-        )
+        widgets.table(quality.models, "topic-quality", column_config=_QUALITY_COLUMNS)
         st.caption(
             "Higher is better. UCI and NPMI: whether a topic's ten keywords occur together. "
             "Diversity: the share of keywords that are not repeats. Agreement: how well topics "
@@ -170,4 +168,4 @@ def _quality(history: TopicHistory, names: Sequence[str], day: int, ranking: Ran
             names[row.topic] if row.model == quality.own_model else f"{row.topic + 1}"
             for row in topics.itertuples()
         ]
-        widgets.table(topics, "topic-coherence", column_config=_QUALITY_COLUMNS, placeholder="–")
+        widgets.table(topics, "topic-coherence", column_config=_QUALITY_COLUMNS)

@@ -57,7 +57,7 @@ def chart(figure: go.Figure, key: str | None = None) -> None:
 
 def table(frame: pd.DataFrame, name: str, **options: Any) -> None:
     """A table with its download. ``options`` go to ``st.dataframe``."""
-    st.dataframe(frame, hide_index=True, **options)
+    st.dataframe(frame, hide_index=True, placeholder="–", **options)
     downloads(frame, name)
 
 
