@@ -1,7 +1,4 @@
-"""The missing-events sampler's speed: ``python -m benchmarks.sampler``.
-
-The peer is timed too if it is installed: ``pip install "intensify[bayesian]"``.
-"""
+"""The missing-events sampler's speed, beside intensify's NUTS if that is installed."""
 
 import importlib.util
 import time
