@@ -62,7 +62,7 @@ def model_editor() -> None:
         )  # fmt: skip
         rules = {"online": "Default", "paper": "As published by Mohler and Brantingham"}
         changes["rule"] = left.selectbox(
-            "Learning rules", rules, list(rules).index(settings.rule), rules.__getitem__
+            "Learning rule", rules, list(rules).index(settings.rule), rules.__getitem__
         )
         changes["tile_style"] = left.text_input(
             "Street map style",

@@ -61,7 +61,6 @@ def serve(
         "server.enableAgentApi": False,
         "server.maxMessageSize": 50,
         "client.toolbarMode": "minimal",
-        "logger.hideWelcomeMessage": True,
     }
     server.run(app, options)
 

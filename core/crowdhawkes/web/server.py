@@ -1,8 +1,10 @@
 """Running the dashboard: on loopback, for local Host names, contacting nothing."""
 
+import sys
 import threading
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
@@ -29,7 +31,15 @@ def local_parts() -> dict[str, Any]:
         "routes": api.routes(),
         "middleware": [Middleware(TrustedHostMiddleware, allowed_hosts=LOCAL_HOSTS)],
         "on_script_error": show_error,
+        "lifespan": _announcing,
     }
+
+
+@asynccontextmanager
+async def _announcing(app: st.App) -> AsyncIterator[None]:
+    address = f"http://127.0.0.1:{st.get_option('server.port')}"
+    print(f"The dashboard is at {address}. Ctrl+C stops it.", file=sys.stderr)
+    yield
 
 
 def run_dashboard(port: int | None = None, browser: bool = True) -> None:
