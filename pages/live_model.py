@@ -10,7 +10,8 @@ from crowdhawkes.live.plan import AGENCY, CAP, MAX_DELAY, MAX_NAME, ORIGINS, RES
 from crowdhawkes.live.store import Store
 from crowdhawkes.phrases import counted
 from crowdhawkes.settings import Settings
-from crowdhawkes.space.areas import EXTENSIONS, read_areas
+from crowdhawkes.space.areas import read_areas
+from crowdhawkes.space.map_file import EXTENSIONS
 from crowdhawkes.topics.seeding import parse_seed_words
 from crowdhawkes.web import access, live_source, session, widgets
 from crowdhawkes.web.markdown import escape

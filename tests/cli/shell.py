@@ -6,4 +6,4 @@ import sys
 
 def crowdhawkes(*arguments):
     command = [sys.executable, "-m", "crowdhawkes", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)

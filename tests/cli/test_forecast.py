@@ -62,3 +62,9 @@ def test_a_real_city_runs_through_the_commands_with_no_options(real_data, tmp_pa
     lately = (times > times.max() - pd.Timedelta(days=60)).sum() / 60
     assert table["topic"].nunique() == topics
     assert table["expected"].sum() == pytest.approx(lately, rel=0.4)
+
+
+def test_results_are_utf8_whatever_the_pipes_own_encoding(small_file, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = crowdhawkes("forecast", small_file, "--time-only", "--seed-words", "Vélos: bicycle")
+    assert "Vélos" in done.stdout

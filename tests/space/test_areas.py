@@ -1,4 +1,5 @@
 import io
+import shutil
 
 import geopandas as gpd
 import pytest
@@ -28,6 +29,29 @@ def test_polygons_with_one_name_are_one_area_and_uploads_need_no_file():
     assert polygon(read_boundary(upload)).geom_type == "Polygon"
 
 
+@pytest.mark.parametrize("suffix", ["shp", "geojson", "gpkg"])
+def test_a_zipped_folder_gives_its_polygons_as_areas_and_its_lines_as_streets(tmp_path, suffix):
+    (folder := tmp_path / "GIS" / "City maps").mkdir(parents=True)
+    shapes = beats(name=["A", "B", "C"])
+    shapes.to_file(folder / f"beats.{suffix}")
+    shapes.set_geometry(shapes.boundary).to_file(folder / f"a streets.{suffix}")
+    (folder / f"._beats.{suffix}").write_text("What a Mac adds.")
+    packed = shutil.make_archive(tmp_path / "maps", "zip", tmp_path / "GIS")
+    upload = io.BytesIO((tmp_path / "maps.zip").read_bytes())
+    assert read_areas(packed) == read_areas(upload) == read_areas(folder / f"beats.{suffix}")
+    assert len(read_streets(packed)) > 0
+
+
+def test_a_geopackages_one_layer_of_polygons_is_found_and_two_are_not_guessed_between(tmp_path):
+    file, shapes = tmp_path / "city.gpkg", beats(name=["A", "B", "C"])
+    shapes.set_geometry(shapes.boundary).to_file(file, layer="streets")
+    shapes.to_file(file, layer="beats")
+    assert [area.name for area in read_areas(io.BytesIO(file.read_bytes()))] == ["A", "B", "C"]
+    shapes.dissolve().to_file(file, layer="limits")
+    with pytest.raises(InputError, match="several layers of polygons: beats and limits"):
+        read_areas(file)
+
+
 def test_areas_without_names_are_numbered():
     upload = io.BytesIO(beats().to_json(drop_id=True).encode())
     assert [area.name for area in read_areas(upload)] == ["Area 1", "Area 2", "Area 3"]
@@ -46,3 +70,10 @@ def test_areas_without_names_are_numbered():
 def test_a_wrong_map_is_refused_with_its_cause(content, read, cause):
     with pytest.raises(InputError, match=cause):
         read(io.BytesIO(content))
+
+
+def test_a_local_coordinate_system_counts_as_none(tmp_path):
+    beats().to_crs(2913).to_file(tmp_path / "beats.shp")
+    (tmp_path / "beats.prj").write_text('LOCAL_CS["Unknown",UNIT["Meter",1.0]]')
+    with pytest.raises(InputError, match="does not say what it is in"):
+        read_areas(tmp_path / "beats.shp")

@@ -50,6 +50,8 @@ def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin against busy ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Collecting every 700 objects slows the big imports.
+    # A scheduler's or a Windows pipe's own encoding may lack a topic's letters, or "ε".
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="crowdhawkes")
     except InputError as error:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
 import chardet
@@ -29,6 +29,7 @@ from crowdhawkes.reports.sheet import (
     readable,
     sheet,
 )
+from crowdhawkes.space.archive import members_of, shapefile_alone
 
 EXTENSIONS = (
     "csv", "tsv", "txt", "gz", "zip", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet",
@@ -38,7 +39,6 @@ ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "cp949", "gb18030",
 )  # fmt: skip
 HEAD_BYTES = 1_000_000
-_SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PAR1", b"SQLite format", b"\xd0\xcf\x11\xe0")
 """How a zip, an empty zip, Parquet, a GeoPackage and an old Excel workbook start."""
 _DAMAGE = (
@@ -165,30 +165,16 @@ def _text(name: str, head: bytes, opener: Opener) -> Sheet:
 
 
 def _members(archive: zipfile.ZipFile, closing: ExitStack) -> list[Sheet]:
-    members = {PurePosixPath(m.filename): m for m in archive.infolist() if not m.is_dir()}
-    if any(member.flag_bits & 1 for member in members.values()):
-        raise InputError("It is locked with a password. Unpack it first.")
-    paths = sorted(path for path in members if not path.name.startswith("."))
-    tables = [path for path in paths if path.suffix.lower()[1:] in (*EXTENSIONS, "shp")]
+    members = members_of(archive)
+    tables = [path for path in members if path.suffix.lower()[1:] in (*EXTENSIONS, "shp")]
     sheets = []
     for path in [path for path in tables if path.suffix.lower() != ".txt"] or tables:
         with naming(path.name):
-            if path.suffix.lower() != ".shp":
-                sheets += _sheets(
-                    path.name, partial(archive.open, members[path]), closing, packed=True
-                )
-                continue
-            # GDAL is shown this shapefile's own parts and nothing else, at the top of an archive.
-            with zipfile.ZipFile(alone := io.BytesIO(), "w") as repacked:
-                for part in paths:
-                    if (
-                        part.with_suffix("") == path.with_suffix("")
-                        and part.suffix.lower() in _SHAPEFILE_PARTS
-                    ):
-                        repacked.writestr(
-                            f"layer{part.suffix.lower()}", archive.read(members[part])
-                        )
-            sheets += layer_sheets(path.name, alone.getvalue())
+            if path.suffix.lower() == ".shp":
+                sheets += layer_sheets(path.name, shapefile_alone(archive, path))
+            else:
+                opener = partial(archive.open, members[path])
+                sheets += _sheets(path.name, opener, closing, packed=True)
     if not sheets:
         raise InputError("The archive holds no CSV file, shapefile or other table.")
     return sheets

@@ -1,12 +1,8 @@
 """Named areas, boundaries and streets, from the user's own map files."""
 
-import io
 import re
-import zipfile
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -16,16 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from crowdhawkes.errors import InputError
 from crowdhawkes.settings import Area
 from crowdhawkes.space.grid import OUTSIDE, Grid
+from crowdhawkes.space.map_file import MapFile, is_in_degrees, read_shapes
 
-if TYPE_CHECKING:
-    import geopandas as gpd
-
-MapFile = str | Path | BinaryIO
-
-EXTENSIONS = ("geojson", "json", "gpkg", "zip")
-MAX_MEGABYTES = 500
 MAX_AREAS = 2_000
-MAX_FEATURES = 500_000
 PRECISION = 6
 """Decimal places kept of a degree: about 10 cm."""
 
@@ -36,7 +25,7 @@ _POPULATION = re.compile(r"^(total_?)?pop(ulation)?_?\d*$|^residents$", re.IGNOR
 
 def read_areas(file: MapFile, name_column: str | None = None) -> tuple[Area, ...]:
     """Beats or neighbourhoods. Polygons with the same name are one area."""
-    shapes = _read(file, dimension=2, what="polygons")
+    shapes = read_shapes(file, "polygons")
     fields = shapes.drop(columns=shapes.geometry.name)
     if name_column is not None and name_column not in fields:
         raise InputError(f"That map has no column {name_column!r}. It has: {', '.join(fields)}.")
@@ -57,17 +46,17 @@ def read_areas(file: MapFile, name_column: str | None = None) -> tuple[Area, ...
 
 def column_names(file: MapFile) -> list[str]:
     """The columns that could name a file's areas."""
-    shapes = _read(file, dimension=2, what="polygons")
+    shapes = read_shapes(file, "polygons")
     return [column for column in shapes if column != shapes.geometry.name]
 
 
 def read_boundary(file: MapFile) -> str:
     """All of a file's polygons as one outline."""
-    return _as_text(_read(file, dimension=2, what="polygons").geometry.to_numpy())
+    return _as_text(read_shapes(file, "polygons").geometry.to_numpy())
 
 
 def read_streets(file: MapFile) -> NDArray[np.object_]:
-    return street_lines(_read(file, dimension=1, what="lines").geometry.to_numpy())
+    return street_lines(read_shapes(file, "lines").geometry.to_numpy())
 
 
 def street_lines(streets: NDArray[np.object_]) -> NDArray[np.object_]:
@@ -85,7 +74,7 @@ def outline(areas: Sequence[Area]) -> str:
 def polygon(text: str) -> shapely.Geometry:
     """An outline from the settings, as a shape."""
     shape = shapely.from_wkt(text, on_invalid="ignore")
-    if shape is None or not shape.area > 0 or not _is_in_degrees(shape.bounds):
+    if shape is None or not shape.area > 0 or not is_in_degrees(shape.bounds):
         raise InputError("An outline in the settings is not a polygon in longitude and latitude.")
     return shape
 
@@ -106,54 +95,6 @@ def cell_areas(grid: Grid, areas: Sequence[Area]) -> NDArray[np.intp]:
     """The area that holds the middle of each cell, or ``OUTSIDE``."""
     centres = grid.centres()
     return locate_areas(areas, centres["lon"], centres["lat"])
-
-
-def _read(file: MapFile, dimension: int, what: str) -> "gpd.GeoDataFrame":
-    import geopandas as gpd
-    from pyogrio.errors import DataLayerError, DataSourceError
-
-    name = Path(getattr(file, "name", str(file))).name
-    if not isinstance(file, str | Path):
-        file.seek(0)
-        file = io.BytesIO(file.read())
-    elif not Path(file).is_file():
-        raise InputError(f"There is no file {str(file)!r}.")
-    if _unpacked_size(file) > MAX_MEGABYTES * 1e6:
-        raise InputError(f"Unpacked, {name} is over the limit of {MAX_MEGABYTES} MB for a map.")
-    try:
-        shapes = gpd.read_file(file, rows=MAX_FEATURES + 1)
-    except (DataLayerError, DataSourceError, shapely.errors.GEOSException):
-        raise InputError(
-            f"{name} cannot be read as a map. Use GeoJSON, a GeoPackage or a zipped shapefile."
-        ) from None
-    if len(shapes) > MAX_FEATURES:
-        raise InputError(f"{name} has more than {MAX_FEATURES:,} shapes, which is the limit.")
-    if isinstance(shapes, gpd.GeoDataFrame):
-        shapes = shapes[(shapely.get_dimensions(shapes.geometry) == dimension) & ~shapes.is_empty]
-    if not isinstance(shapes, gpd.GeoDataFrame) or shapes.empty:
-        raise InputError(f"{name} has no {what}.")
-    shapes = shapes.to_crs(4326) if shapes.crs else shapes
-    if not _is_in_degrees(shapes.total_bounds):
-        raise InputError(
-            f"{name} is not in longitude and latitude, and does not say what it is in. "
-            "Export it again with its coordinate system (for a shapefile, the .prj file)."
-        )
-    return shapes.set_geometry(shapes.force_2d())
-
-
-def _unpacked_size(file: str | Path | io.BytesIO) -> int:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return sum(member.file_size for member in archive.infolist())
-    except zipfile.BadZipFile:
-        return len(file.getvalue()) if isinstance(file, io.BytesIO) else Path(file).stat().st_size
-    finally:
-        if isinstance(file, io.BytesIO):
-            file.seek(0)
-
-
-def _is_in_degrees(bounds: ArrayLike) -> bool:
-    return bool(np.all(np.abs(bounds) <= [180, 90, 180, 90]))
 
 
 def _name_column(fields: pd.DataFrame) -> str | None:

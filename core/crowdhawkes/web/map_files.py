@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from crowdhawkes.settings import Settings
-from crowdhawkes.space import areas
+from crowdhawkes.space import areas, map_file
 from crowdhawkes.web import session
 from crowdhawkes.web.widgets import plain_errors, settings_form
 
@@ -111,14 +111,14 @@ def _uploader(
     key: str,
     use: Callable[[UploadedFile], None],
     before: Callable[[], Any] | None = None,
-    types: tuple[str, ...] = areas.EXTENSIONS,
+    types: tuple[str, ...] = map_file.EXTENSIONS,
 ) -> UploadedFile | None:
     """An upload box that acts once on each new file, and shows a refusal beside itself."""
     file = st.file_uploader(
         label,
         types,
         key=f"{key}-file",
-        max_upload_size=areas.MAX_MEGABYTES,
+        max_upload_size=map_file.MAX_MEGABYTES,
         on_change=before or "rerun",
     )
     if file and st.session_state.get(f"{key}-used") != file.file_id:
