@@ -5,7 +5,6 @@ from crowdhawkes.evaluation.sentences import RIVALS, headline, protocol, unconfi
 from crowdhawkes.evaluation.trial import MAX_COVERAGE, MAX_TEST_DAYS
 from crowdhawkes.figures.accuracy import LABELS
 from crowdhawkes.live.source import LiveSource
-from crowdhawkes.missing.gaps import find_gaps
 from crowdhawkes.web import accuracy_research, accuracy_views, session, widgets
 from crowdhawkes.web.long_run import long_run
 
@@ -46,8 +45,7 @@ if result.results.empty:
 
 widgets.answer(headline(result, rival, strong="**"))
 st.caption(protocol(result))
-found = session.remember("found gaps", lambda: find_gaps(reports))
-if caution := unconfirmed_gaps(found, replay.gaps):
+if caution := unconfirmed_gaps(session.found_gaps(), replay.gaps):
     st.caption(f":orange[:material/flag:] {caution} Confirm gaps under Reports.")
 
 views = {

@@ -38,6 +38,7 @@ save.download_button(
 
 widgets.answer(escape(wording.headline(week)))
 st.markdown("\n".join(f"- {escape(finding)}" for finding in wording.findings(week)))
+widgets.outage_caution(replay, day)
 if not replay.grid.has_places:
     st.caption(f"Data through {long_date(week.through)}. {escape(wording.box_notes(week)[0])}")
 

@@ -64,6 +64,7 @@ widgets.answer(
     f"{len(top) / source.grid.n_cells:.1%} of the map, should see "
     f"**{top['expected'].sum() / (total or 1):.0%}** of them."
 )
+widgets.outage_caution(source, day)
 
 
 def choose(row: int) -> None:

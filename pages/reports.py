@@ -1,6 +1,5 @@
 import streamlit as st
 
-from crowdhawkes.missing.gaps import find_gaps
 from crowdhawkes.periods import to_date
 from crowdhawkes.phrases import counted, listed, long_date
 from crowdhawkes.web import loading, map_files, session
@@ -24,7 +23,7 @@ with title:
     )
 loading.refusal()
 
-found = session.remember("found gaps", lambda: find_gaps(reports))
+found = session.found_gaps()
 doubts = len(loading.cautions_of(replay))
 open_gaps = sum(not gap.overlaps(replay.settings.gaps) for gap in found)
 to_check = {

@@ -34,6 +34,7 @@ sentence = (
 if history and has_words and len(rising := history.rising_words(day)):
     sentence += f" Words on the rise: {listed([f'**{escape(w)}**' for w in rising['word'][:3]])}."
 widgets.answer(sentence)
+widgets.outage_caution(source, day)
 
 
 def over_time() -> None:

@@ -68,3 +68,17 @@ def test_results_are_utf8_whatever_the_pipes_own_encoding(small_file, monkeypatc
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = crowdhawkes("forecast", small_file, "--time-only", "--seed-words", "Vélos: bicycle")
     assert "Vélos" in done.stdout
+
+
+def test_a_result_is_never_saved_over_its_input(small_file, tmp_path):
+    before = small_file.read_bytes()
+    (link := tmp_path / "same.csv").symlink_to(small_file)
+    for command, option in (("topics", "--out"), ("briefing", "--changes")):
+        done = crowdhawkes(command, small_file, option, link)
+        assert (done.returncode, "also an input" in done.stderr) == (2, True)
+    assert small_file.read_bytes() == before
+
+
+def test_a_forecast_soon_after_an_unconfirmed_outage_says_so(tmp_path):
+    done = crowdhawkes("forecast", "--start", "2025-03-06", "--out", tmp_path / "a.csv")
+    assert "missing from 10 February 2025 to 2 March 2025" in done.stderr

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from crowdhawkes import example_city, read_reports
 from crowdhawkes.errors import InputError
-from crowdhawkes.missing.gaps import find_gaps, gap_between, gap_in_words
-from crowdhawkes.periods import Gap, to_times
+from crowdhawkes.missing.gaps import find_gaps, forecast_caution, gap_between, gap_in_words
+from crowdhawkes.periods import Gap, to_day, to_times
 from crowdhawkes.reports.table import Reports
 
 MONDAY = 19_723
@@ -85,3 +85,11 @@ def test_real_records_have_only_their_one_known_gap(real_data):
 def test_a_gap_that_cannot_be_is_refused(end):
     with pytest.raises(InputError):
         gap_between("2024-01-01", end)
+
+
+def test_only_a_recent_unconfirmed_gap_before_the_forecast_is_a_caution():
+    gap = gap_between("2025-02-10", "2025-03-03")
+    days = ("2025-02-10", "2025-02-11", "2025-04-01", "2025-06-01")
+    warned = [bool(forecast_caution([gap], [], to_day(day))) for day in days]
+    assert warned == [False, True, True, False]
+    assert not forecast_caution([gap], [gap], to_day("2025-03-04"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from crowdhawkes.cli.output import say
+from crowdhawkes.errors import InputError
 
 if TYPE_CHECKING:
     from crowdhawkes.replay import Replay
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from crowdhawkes.settings import Settings
 
 Command = Callable[..., None]
+
+HOW_TO_CONFIRM = "Confirm gaps in the dashboard, and pass its file with --settings."
+_OUTPUTS = ("out", "draws", "changes", "hotspots", "shares")
+_INPUTS = ("files", "settings_file", "boundary", "areas", "streets")
 
 
 def _option(panel: str, name: str, kind: Any, text: str, flag: str = "") -> inspect.Parameter:
@@ -100,6 +105,14 @@ def read(files: list[Path], settings: "Settings") -> "Reports":
     return reports
 
 
+def warn_of_outage(replay: "Replay", day: float) -> None:
+    """Say so if a forecast from this day is held down by a gap that nobody has confirmed."""
+    from crowdhawkes.missing.gaps import find_gaps, forecast_caution
+
+    if caution := forecast_caution(find_gaps(replay.reports), replay.gaps, day):
+        say(f"{caution} {HOW_TO_CONFIRM}")
+
+
 def _replay(options: dict[str, Any]) -> "Replay":
     from crowdhawkes.example.city import example_city, example_settings
     from crowdhawkes.replay import Replay
@@ -134,11 +147,20 @@ def _seed_words(text: str) -> dict[str, tuple[str, ...]]:
     return parse_seed_words(Path(text).read_text("utf-8-sig", "replace") if is_file else text)
 
 
+def _existing_files(options: dict[str, Any], names: Sequence[str]) -> list[Path]:
+    given = [options.get(name) or [] for name in names]
+    paths = [path for one in given for path in (one if isinstance(one, list) else [one])]
+    return [path for path in paths if path.exists()]
+
+
 def _with_shared(
     command: Command, shared: Sequence[inspect.Parameter], prepare: Callable[[dict], object]
 ) -> Command:
     @functools.wraps(command)
     def run(**options: Any) -> None:
+        for output in _existing_files(options, _OUTPUTS):
+            if any(map(output.samefile, _existing_files(options, _INPUTS))):
+                raise InputError(f"{output} is also an input. Save the result under another name.")
         command(
             prepare({parameter.name: options.pop(parameter.name) for parameter in shared}),
             **options,

@@ -1,5 +1,6 @@
 """Finding stretches with implausibly few reports."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -15,6 +16,8 @@ QUIET_SHARE = 0.25
 FALSE_ALARMS = 1e-3
 """Roughly the chance of proposing a gap in a file that has none."""
 MAX_PASSES = 5
+LINGERING_DAYS = 60
+"""For about this long, a gap that was taken for calm holds forecasts down."""
 
 Floats = NDArray[np.float64]
 
@@ -57,6 +60,19 @@ def gap_in_words(gap: Gap) -> str:
     """Its first and last day."""
     first, last = long_date(gap.start), long_date(gap.end - timedelta(seconds=1))
     return first if first == last else f"{first} to {last}"
+
+
+def forecast_caution(found: Sequence[Gap], confirmed: Sequence[Gap], day: float) -> str:
+    """That a forecast from this day follows a likely outage that it was not told of, or ``""``."""
+    for gap in reversed(found):
+        if to_day(gap.start) < day < to_day(gap.end) + LINGERING_DAYS and not gap.overlaps(
+            confirmed
+        ):
+            return (
+                f"Records seem to be missing from {gap_in_words(gap)}. Until that gap is confirmed "
+                "it counts as calm, so the expected numbers may be much too low."
+            )
+    return ""
 
 
 def _weekday_weights(counts: Floats) -> Floats:

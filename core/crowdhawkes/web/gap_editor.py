@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import streamlit as st
 
 from crowdhawkes.figures.missing import daily_counts
-from crowdhawkes.missing.gaps import find_gaps, gap_between, gap_in_words
+from crowdhawkes.missing.gaps import gap_between, gap_in_words
 from crowdhawkes.periods import Gap, to_date, to_day
 from crowdhawkes.phrases import counted
 from crowdhawkes.replay import Replay
@@ -19,7 +19,7 @@ MOST_PROPOSED = 5
 
 def gap_editor(replay: Replay) -> None:
     confirmed = replay.settings.gaps
-    found = session.remember("found gaps", lambda: find_gaps(replay.reports))
+    found = session.found_gaps()
     proposed = [gap for gap in found if not gap.overlaps(confirmed)]
     for gap in proposed[:MOST_PROPOSED]:
         count = counted(len(replay.reports.between(to_day(gap.start), to_day(gap.end))), "report")

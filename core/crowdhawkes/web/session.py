@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from crowdhawkes.errors import InputError
 from crowdhawkes.example.city import example_city, example_settings, example_streets
+from crowdhawkes.missing.gaps import find_gaps
+from crowdhawkes.periods import Gap
 from crowdhawkes.replay import Replay
 from crowdhawkes.reports.files import Input
 from crowdhawkes.reports.read import read_reports
@@ -73,6 +75,11 @@ def is_example() -> bool:
 def replay() -> Replay:
     """The loaded dataset."""
     return visit().replay
+
+
+def found_gaps() -> tuple[Gap, ...]:
+    """The loaded dataset's likely outages, confirmed or not."""
+    return remember("found gaps", lambda: find_gaps(replay().reports))
 
 
 def source() -> Source:

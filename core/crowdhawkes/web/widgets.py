@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from crowdhawkes.errors import InputError
+from crowdhawkes.missing.gaps import forecast_caution
 from crowdhawkes.periods import to_date, to_day
 from crowdhawkes.source import Source
 from crowdhawkes.tables import FORMATS
@@ -81,6 +82,13 @@ def downloads(
                 icon=":material/download:",
                 on_click="ignore",
             )
+
+
+def outage_caution(source: Source, day: int) -> None:
+    """For under a forecast's sentence, if an unconfirmed gap is holding it down."""
+    found = session.found_gaps() if source is session.replay() else ()
+    if caution := forecast_caution(found, source.gaps, day):
+        st.warning(f"{caution} Confirm it under Reports.", icon=":material/event_busy:")
 
 
 def date_cursor(source: Source, label: str = "Date") -> int:

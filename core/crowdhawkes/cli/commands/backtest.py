@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crowdhawkes.cli.options import with_dataset
+from crowdhawkes.cli.options import HOW_TO_CONFIRM, with_dataset
 from crowdhawkes.cli.output import AsJson, Out, emit, progress, say, show, show_json
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def backtest(
             advance(result.done)
     say(protocol(result))
     if caution := unconfirmed_gaps(find_gaps(replay.reports), replay.gaps):
-        say(f"{caution} Confirm gaps in the dashboard, and pass its file with --settings.")
+        say(f"{caution} {HOW_TO_CONFIRM}")
     if out is not None:
         emit(result.results, out)
     if as_json:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crowdhawkes.cli.options import with_dataset
+from crowdhawkes.cli.options import warn_of_outage, with_dataset
 from crowdhawkes.cli.output import say, show
 from crowdhawkes.errors import InputError
 
@@ -48,6 +48,7 @@ def briefing(
     from crowdhawkes.briefing import wording
     from crowdhawkes.briefing.week import brief
     from crowdhawkes.figures.briefing import briefing_html
+    from crowdhawkes.periods import to_day
     from crowdhawkes.phrases import long_date
     from crowdhawkes.space.areas import read_streets
     from crowdhawkes.tables import FORMATS
@@ -76,6 +77,7 @@ def briefing(
         dated.write_bytes(content)
         say(f"Wrote {dated}.")
 
+    warn_of_outage(replay, to_day(week.start))
     show(f"Briefing for {long_date(week.start)}; data through {long_date(week.through)}.")
     notes = [*wording.comparison_notes(week), *wording.box_notes(week)]
     show("\n".join([wording.headline(week), *wording.findings(week), *notes]))

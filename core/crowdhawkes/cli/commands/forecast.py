@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crowdhawkes.cli.options import with_dataset
+from crowdhawkes.cli.options import warn_of_outage, with_dataset
 from crowdhawkes.cli.output import Out, emit, say
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def forecast(
 
     result = model.forecast(replay.reports, replay.settings, start, days)
     emit(result.table(), out)
+    warn_of_outage(replay, result.start)
     say(
         f"About {result.expected.sum():,.1f} reports expected in {days:g} day{'s' * (days != 1)} "
         f"from {to_date(result.start)}. Data through {replay.through(int(result.start))}."
