@@ -1,6 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from crowdhawkes.reports.cautions import cautions
 from crowdhawkes.reports.errors import NoUsableRows, SettingNeeded
 from crowdhawkes.reports.read import preview, read_reports
 from crowdhawkes.settings import Settings
@@ -35,6 +39,24 @@ def test_several_files_may_spell_their_columns_and_values_differently():
     assert reports.table["time"].tolist() == TIDY["time"].tolist()
     assert reports.table["row"].tolist() == [*range(15, 40), *range(15)]
     assert reports.name == "b.csv and 1 more"
+
+
+@given(st.integers(5, 40), st.integers(0, 35), st.booleans())
+def test_overlapping_exports_count_each_report_once_and_keep_their_own_duplicates(end, start, swap):
+    whole = TIDY.iloc[np.sort([*range(36), 3, 3, 20, 30])]
+    start = min(start, end - 5)
+    files = [whole[:end], whole[start:]][:: -1 if swap else 1]
+    reports = read_reports(files)
+    assert reports.table["time"].tolist() == whole["time"].tolist()
+    assert reports.skipped == {"a copy in an earlier file": end - start}
+    assert not any("skipped" in caution for caution in cautions(reports, Settings()))
+
+
+def test_files_that_share_days_but_few_reports_are_not_taken_to_overlap():
+    other = pd.concat([TIDY[:6], TIDY[6:].assign(lon=TIDY["lon"] + 0.01)])
+    assert len(read_reports([TIDY, other])) == 2 * len(TIDY)
+    alike = TIDY[["time", "category"]]
+    assert len(read_reports([alike, alike])) == 2 * len(TIDY)
 
 
 def test_a_short_file_takes_its_order_of_day_and_month_from_its_fellows():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from crowdhawkes.periods import SECONDS_PER_DAY, to_day
+from crowdhawkes.reports.overlap import COPY
 from crowdhawkes.reports.table import Reports
 from crowdhawkes.settings import Area, Settings
 
@@ -53,9 +54,10 @@ def _outside(reports: Reports, settings: Settings) -> Iterator[str]:
 
 
 def _skipped(reports: Reports) -> Iterator[str]:
-    total = sum(reports.skipped.values())
+    lost = {reason: count for reason, count in reports.skipped.items() if reason != COPY}
+    total = sum(lost.values())
     if total > 5 * NOTABLE * reports.rows_read:
-        reason = max(reports.skipped, key=reports.skipped.__getitem__)
+        reason = max(lost, key=lost.__getitem__)
         yield (
             f"{total / reports.rows_read:.0%} of the rows were skipped, most often for {reason}. "
             "Counts and forecasts are lower by as much."

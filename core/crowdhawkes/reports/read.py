@@ -16,6 +16,7 @@ from crowdhawkes.reports.cells import as_labels
 from crowdhawkes.reports.choice import Choice, choose, open_inputs
 from crowdhawkes.reports.errors import NoUsableRows, SettingNeeded
 from crowdhawkes.reports.files import Input, naming
+from crowdhawkes.reports.overlap import COPY, copies
 from crowdhawkes.reports.part import Part, read_part
 from crowdhawkes.reports.places import centre, near
 from crowdhawkes.reports.table import Reports
@@ -38,7 +39,7 @@ def read_reports(
     """Read reports from one or several files, uploads or data frames.
 
     With several, ``row`` counts on through them in order. Turn ``outliers`` off for a batch
-    from a feed, so that no row's date or place is judged by the rows that came with it.
+    from a feed, so that no row is judged by the rows that came with it.
     """
     _check_timezone(settings.timezone)
     with ExitStack() as closing:
@@ -52,6 +53,9 @@ def read_reports(
     if table.empty:
         raise _nothing_usable(name, skipped, parts)
     notes += [note for part in parts for note in part.notes]
+    if outliers and parts[1:]:
+        part_of_row = np.cumsum([part.length for part in parts]).searchsorted(table["row"], "right")
+        table = _without(table, copies(table, part_of_row), COPY, skipped)
     if outliers and "lon" in table:
         notes += _unswap_rows(table)
         table = _without(table, _far_away(table), "coordinates far from the rest", skipped)
