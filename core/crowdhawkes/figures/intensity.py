@@ -21,6 +21,8 @@ from crowdhawkes.figures.style import (
 from crowdhawkes.periods import Gap
 
 MAX_POINTS = 220
+MAX_BARS = 40
+"""More are drawn as one filled outline, which looks the same and is far quicker in a browser."""
 _DASHES = ("solid", "5px,2px", "2px,2px", "9px,2px", "7px,2px,2px,2px")
 _PANEL, _HEADING, _AXIS = 105, 58, 32
 """Heights in pixels of the parts of one small multiple."""
@@ -139,10 +141,18 @@ def _reported(daily: pd.Series) -> dict[str, Any]:
             "hovertemplate": "%{text} reported<extra></extra>",
         }  # fmt: skip
     values = _thinned(daily.to_frame()).iloc[:, 0]
-    return {
-        "type": "bar", **_series(values), "marker": {"color": translucent(GREY, 0.3)},
-        "hovertemplate": "%{y:.3~r} reported a day<extra></extra>",
-    }  # fmt: skip
+    grey = translucent(GREY, 0.3)
+    bars: dict[str, Any] = {"type": "bar", "marker": {"color": grey}}
+    if len(values) > MAX_BARS:
+        steps = {"shape": "hvh", "width": 0, "color": GREY}
+        bars = {
+            "type": "scatter",
+            "mode": "lines",
+            "line": steps,
+            "fill": "tozeroy",
+            "fillcolor": grey,
+        }
+    return {**bars, **_series(values), "hovertemplate": "%{y:.3~r} reported a day<extra></extra>"}
 
 
 def _heading(name: str, words: Sequence[str], x: str, y: str) -> dict[str, Any]:
