@@ -65,9 +65,8 @@ def gap_in_words(gap: Gap) -> str:
 def forecast_caution(found: Sequence[Gap], confirmed: Sequence[Gap], day: float) -> str:
     """That a forecast from this day follows a likely outage that it was not told of, or ``""``."""
     for gap in reversed(found):
-        if to_day(gap.start) < day < to_day(gap.end) + LINGERING_DAYS and not gap.overlaps(
-            confirmed
-        ):
+        lingers = to_day(gap.start) < day < to_day(gap.end) + LINGERING_DAYS
+        if lingers and not gap.overlaps(confirmed):
             return (
                 f"Records seem to be missing from {gap_in_words(gap)}. Until that gap is confirmed "
                 "it counts as calm, so the expected numbers may be much too low."

@@ -59,9 +59,8 @@ def init(
     draft = Draft.of(settings, reports, name=name or NAME, cap=cap, delay=delay)
     show("\n- ".join(["Once this model is served, all of this is public:", *draft.preview()]))
     for topic, words in draft.public_words().iterrows():
-        show(
-            "\n  ".join([str(topic), *(f"{kind}: {text}" for kind, text in words.items() if text)])
-        )
+        lines = [f"{kind}: {text}" for kind, text in words.items() if text]
+        show("\n  ".join([str(topic), *lines]))
     if caution := draft.caution():
         show(caution)
     _confirm("Create it?", yes)
