@@ -29,13 +29,15 @@ def test_polygons_with_one_name_are_one_area_and_uploads_need_no_file():
     assert polygon(read_boundary(upload)).geom_type == "Polygon"
 
 
-@pytest.mark.parametrize("suffix", ["shp", "geojson", "gpkg"])
+@pytest.mark.parametrize("suffix", ["shp", "geojson", "json", "gpkg"])
 def test_a_zipped_folder_gives_its_polygons_as_areas_and_its_lines_as_streets(tmp_path, suffix):
     (folder := tmp_path / "GIS" / "City maps").mkdir(parents=True)
     shapes = beats(name=["A", "B", "C"])
     shapes.to_file(folder / f"beats.{suffix}")
     shapes.set_geometry(shapes.boundary).to_file(folder / f"a streets.{suffix}")
     (folder / f"._beats.{suffix}").write_text("What a Mac adds.")
+    if suffix != "json":
+        (folder / "metadata.json").write_text('{"publisher": "GIS"}')
     packed = shutil.make_archive(tmp_path / "maps", "zip", tmp_path / "GIS")
     upload = io.BytesIO((tmp_path / "maps.zip").read_bytes())
     assert read_areas(packed) == read_areas(upload) == read_areas(folder / f"beats.{suffix}")

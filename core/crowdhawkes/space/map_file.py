@@ -107,6 +107,8 @@ def _sources(file: MapFile, name: str) -> Iterator[tuple[str, Path | bytes]]:
         members = members_of(archive)
         _check(name, sum(m.file_size for m in members.values()) / 1e6, MAX_MEGABYTES, "MB unpacked")
         maps = [path for path in members if path.suffix.lower() in (".shp", ".geojson", ".gpkg")]
+        # Beside one of those, a .json file is metadata.
+        maps = maps or [path for path in members if path.suffix.lower() == ".json"]
         _check(name, len(maps), MAX_LAYERS, "layers")
         for path in maps:
             if path.suffix.lower() == ".shp":
